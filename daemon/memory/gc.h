@@ -13,6 +13,7 @@ struct gc_policy {
 struct pool_usage {
     uint64_t bytes_in_use, buffers_in_use;
     uint64_t bytes_cached, buffers_cached;
+    uint64_t bytes_peak; /* the most in use and cached together, since the last trim */
 };
 
 /* Cached bytes to give back now: none until the high mark, then down to the low one. */

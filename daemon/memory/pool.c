@@ -54,6 +54,9 @@ struct block *pool_take(struct pool *pool, const struct stream *stream, uint64_t
     }
     pool->usage.bytes_in_use += bytes;
     pool->usage.buffers_in_use++;
+    const uint64_t held = pool->usage.bytes_in_use + pool->usage.bytes_cached;
+    if (held > pool->usage.bytes_peak)
+        pool->usage.bytes_peak = held;
     return block;
 }
 
@@ -89,6 +92,7 @@ uint64_t pool_expire(struct pool *pool, uint64_t now_ms)
 
 uint64_t pool_trim(struct pool *pool)
 {
+    pool->usage.bytes_peak = pool->usage.bytes_in_use;
     return evict(pool, UINT64_MAX, 0, 0);
 }
 

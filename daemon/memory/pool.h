@@ -48,7 +48,7 @@ void pool_give(struct pool *pool, struct block *block, const struct stream *user
 /* Evicts what has been idle too long. Returns when to call again, or UINT64_MAX. */
 uint64_t pool_expire(struct pool *pool, uint64_t now_ms);
 
-/* Evicts the whole cache, and returns its size. */
+/* Evicts the whole cache, and returns its size. The peak starts again from what is in use. */
 uint64_t pool_trim(struct pool *pool);
 
 bool pool_can_collect(const struct pool *pool, const struct stream *stream);

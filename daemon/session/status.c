@@ -6,12 +6,13 @@ void write_device_figures(struct writer *writer, struct device *device, size_t m
 {
     const struct device_figures figures = device_figures(device);
     const struct pool_usage *usage = &figures.usage;
-    write_map(writer, 14 + more);
+    write_map(writer, 15 + more);
     write_string_entry(writer, "name", device->name);
     write_uint_entry(writer, "bytes_in_use", usage->bytes_in_use);
     write_uint_entry(writer, "buffers_in_use", usage->buffers_in_use);
     write_uint_entry(writer, "bytes_allocated", usage->bytes_in_use + usage->bytes_cached);
     write_uint_entry(writer, "buffers_allocated", usage->buffers_in_use + usage->buffers_cached);
+    write_uint_entry(writer, "bytes_peak", usage->bytes_peak);
     write_uint_entry(writer, "bytes_limit", device->limit);
     write_uint_entry(writer, "bytes_spilled", figures.spill.bytes);
     write_uint_entry(writer, "spills", figures.spill.spills);

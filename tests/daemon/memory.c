@@ -116,6 +116,7 @@ static void gc_gives_back_the_whole_cache(void **state)
     const uint64_t resident = fill();
     release_range(1, 6);
     assert_buffers(2, 6);
+    assert_int_equal(figure_after(&client, "bytes_peak"), BUFFERS * BUFFER);
     uint64_t given = 0;
     assert_true(read_uint(raw_result(&client, "gc", "[]"), &given));
     assert_int_equal(given, 6 * BUFFER);
@@ -124,6 +125,7 @@ static void gc_gives_back_the_whole_cache(void **state)
 
     release(&client, 7);
     assert_buffers(1, 1);
+    assert_int_equal(figure_after(&client, "bytes_peak"), 2 * BUFFER);
     char output[1024];
     assert_int_equal(run_arrayctl(&server, output, sizeof output, "gc", NULL), 0);
     assert_buffers(1, 0);

@@ -44,7 +44,8 @@ static void thresholds_trip_only_when_passed(void **state)
         {{0, 0, 0, 0}, 256, 1, 256, 1},  {{0, 0, 0, 0}, 0, 0, 0, 0},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
-        const struct pool_usage usage = {MIB, 1000, rows[i].bytes_cached, rows[i].buffers_cached};
+        const struct pool_usage usage = {MIB, 1000, rows[i].bytes_cached, rows[i].buffers_cached,
+                                         0};
         assert_int_equal(gc_bytes_to_release(&rows[i].policy, usage), rows[i].bytes);
         assert_int_equal(gc_buffers_to_release(&rows[i].policy, usage), rows[i].buffers);
     }
