@@ -42,6 +42,14 @@ struct array_type {
     struct layout layout;
 };
 
+static inline void array_type_copy(struct array_type *to, const struct array_type *from)
+{
+    to->dtype = from->dtype;
+    to->device = from->device;
+    to->read_only = from->read_only;
+    layout_copy(&to->layout, &from->layout);
+}
+
 enum argument_kind { ARGUMENT_ABSENT, ARGUMENT_ARRAY, ARGUMENT_NUMBER };
 
 struct argument {
@@ -84,13 +92,25 @@ struct call {
     const void *bytes; /* NULL for an absent word */
 };
 
-/* A call whose parameters are all absent. */
+/* Makes all parameters absent. Of an absent operand it sets only the kind. */
+static inline void call_init(struct call *call, enum op op)
+{
+    static const struct call absent = {.integers = {AD_NONE, AD_NONE, AD_NONE},
+                                       .lists = {{-1, NULL}, {-1, NULL}, {-1, NULL}, {-1, NULL}},
+                                       .device = DEFAULT_DEVICE};
+    call->op = op;
+    for (int i = 0; i < CALL_MAX_OPERANDS; i++)
+        call->operands[i].kind = ARGUMENT_ABSENT;
+    const size_t rest = offsetof(struct call, integers);
+    memcpy((char *)call + rest, (const char *)&absent + rest, sizeof absent - rest);
+}
+
+/* A call whose parameters are all absent, with zeros in its operands. */
 static inline struct call call_of(enum op op)
 {
-    return (struct call){.op = op,
-                         .integers = {AD_NONE, AD_NONE, AD_NONE},
-                         .lists = {{-1, NULL}, {-1, NULL}, {-1, NULL}, {-1, NULL}},
-                         .device = DEFAULT_DEVICE};
+    struct call call = {0};
+    call_init(&call, op);
+    return call;
 }
 
 static inline int64_t call_integer(const struct call *call, int place, int64_t otherwise)
@@ -109,10 +129,16 @@ static inline bool call_flag(const struct call *call, int place, bool otherwise)
     return call->flags[place] == FLAG_ABSENT ? otherwise : call->flags[place] == FLAG_TRUE;
 }
 
+/* The operands from this one on are absent. */
+static inline int call_operand_end(const struct call *call)
+{
+    return (int)call->op < OP_ELEMENTWISE_END ? 2 : CALL_MAX_OPERANDS;
+}
+
 /* The operands, whether or not they are arrays, and then `arrays`. */
 static inline int call_argument_count(const struct call *call)
 {
-    return CALL_MAX_OPERANDS + call->array_count;
+    return call_operand_end(call) + call->array_count;
 }
 
 static inline struct argument *call_argument(const struct call *call, int place)

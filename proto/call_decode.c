@@ -41,21 +41,23 @@ static bool read_real(const msgpack_object *object, struct number *number)
     }
 }
 
-static bool read_argument(const msgpack_object *object, struct argument *argument)
+static bool read_number(msgpack_object_array parts, struct number *number)
 {
-    if (object->type != MSGPACK_OBJECT_ARRAY) {
-        argument->kind = ARGUMENT_ARRAY;
-        return read_handle(object, &argument->handle);
-    }
-    const msgpack_object_array parts = object->via.array;
     struct number imag;
-    argument->kind = ARGUMENT_NUMBER;
-    if (parts.size < 1 || parts.size > 2 || !read_real(&parts.ptr[0], &argument->number) ||
-        !read_real(&parts.ptr[parts.size - 1], &imag))
+    if (parts.size == 1)
+        return read_real(&parts.ptr[0], number);
+    if (parts.size != 2 || !read_real(&parts.ptr[0], number) || !read_real(&parts.ptr[1], &imag))
         return false;
-    if (parts.size == 2)
-        argument->number = number_complex(argument->number.real, imag.real);
+    *number = number_complex(number->real, imag.real);
     return true;
+}
+
+static inline bool read_argument(const msgpack_object *object, struct argument *argument)
+{
+    const bool is_number = object->type == MSGPACK_OBJECT_ARRAY;
+    *argument = (struct argument){.kind = is_number ? ARGUMENT_NUMBER : ARGUMENT_ARRAY};
+    return is_number ? read_number(object->via.array, &argument->number)
+                     : read_handle(object, &argument->handle);
 }
 
 static bool read_list(const msgpack_object *object, struct list *list, int64_t *items)
@@ -217,11 +219,24 @@ static ad_status read_parameter(struct decoder *decoder, char letter, const msgp
     }
 }
 
+/* The short way for a unary or binary operation without a mistake. */
+static bool read_only_operands(const msgpack_object_array *parameters, struct call *call)
+{
+    const int arity = op_table[call->op].arity;
+    return arity > 0 && parameters->size == 1U + arity &&
+           read_argument(&parameters->ptr[1], &call->operands[0]) &&
+           (arity == 1 || read_argument(&parameters->ptr[2], &call->operands[1]));
+}
+
 ad_status call_decode(enum op op, const msgpack_object_array *parameters,
                       const struct device_list *devices, struct call *call,
                       struct call_storage *storage, struct error *error)
 {
     const char *name = op_table[op].name;
+    call_init(call, op);
+    if (read_only_operands(parameters, call))
+        return AD_OK;
+
     *call = call_of(op);
     struct decoder decoder = {.devices = devices, .call = call, .storage = storage};
     bool optional = false;

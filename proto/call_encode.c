@@ -1,6 +1,6 @@
 #include "proto/call.h"
 
-static void write_argument(struct writer *writer, const struct argument *argument)
+static inline void write_argument(struct writer *writer, const struct argument *argument)
 {
     const struct number *number = &argument->number;
     if (argument->kind == ARGUMENT_ABSENT) {
@@ -122,12 +122,17 @@ void call_encode(const struct call *call, int result_count, const uint32_t *resu
 {
     const char *signature = op_table[call->op].signature;
     struct encoder next = {call->operands, call->arrays, call->integers, call->flags, call->lists};
-    write_array(writer, 1 + strlen(signature) - (strchr(signature, '|') != NULL));
+    size_t count = 1;
+    for (const char *letter = signature; *letter; letter++)
+        count += *letter != '|';
+    write_array(writer, count);
     write_array(writer, (size_t)result_count);
     for (int i = 0; i < result_count; i++)
         write_uint(writer, results[i]);
     for (const char *letter = signature; *letter; letter++) {
-        if (*letter == 'd') /* by name, since the client's default need not be the daemon's */
+        if (*letter == 'o' || *letter == 'x')
+            write_argument(writer, next.operand++);
+        else if (*letter == 'd') /* by name, since the client's default need not be the daemon's */
             write_string(writer, devices->items[call_device(call, devices)].name);
         else if (*letter != '|')
             write_parameter(writer, call, *letter, &next);

@@ -9,48 +9,6 @@ bool shape_valid(int ndim, const int64_t *shape)
     return size <= LAYOUT_MAX_ELEMENTS;
 }
 
-void layout_make_dense(struct layout *layout)
-{
-    int64_t stride = 1;
-    layout->offset = 0;
-    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
-        layout->strides[axis] = stride;
-        stride *= layout->shape[axis] ? layout->shape[axis] : 1;
-    }
-}
-
-void layout_init(struct layout *layout, int ndim, const int64_t *shape)
-{
-    layout->ndim = ndim;
-    for (int axis = 0; axis < ndim; axis++)
-        layout->shape[axis] = shape[axis];
-    layout_make_dense(layout);
-}
-
-void layout_append(struct layout *layout, int64_t extent, int64_t stride)
-{
-    layout->shape[layout->ndim] = extent;
-    layout->strides[layout->ndim++] = stride;
-}
-
-int64_t layout_size(const struct layout *layout)
-{
-    int64_t size = 1;
-    for (int axis = 0; axis < layout->ndim; axis++)
-        size *= layout->shape[axis];
-    return size;
-}
-
-bool layout_same_shape(const struct layout *a, const struct layout *b)
-{
-    if (a->ndim != b->ndim)
-        return false;
-    for (int axis = 0; axis < a->ndim; axis++)
-        if (a->shape[axis] != b->shape[axis])
-            return false;
-    return true;
-}
-
 bool layout_range(const struct layout *layout, int64_t range[2])
 {
     const int64_t most = (int64_t)1 << 60;
@@ -73,17 +31,6 @@ bool layout_equal(const struct layout *a, const struct layout *b)
     for (int axis = 0; axis < a->ndim; axis++)
         if (a->shape[axis] != 1 && a->strides[axis] != b->strides[axis])
             return false;
-    return true;
-}
-
-bool layout_contiguous(const struct layout *layout)
-{
-    int64_t stride = 1;
-    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
-        if (layout->shape[axis] != 1 && layout->strides[axis] != stride)
-            return layout_size(layout) == 0;
-        stride *= layout->shape[axis];
-    }
     return true;
 }
 

@@ -24,13 +24,62 @@ struct layout {
 /* Whether the extents are not negative and within LAYOUT_MAX_ELEMENTS. */
 bool shape_valid(int ndim, const int64_t *shape);
 
-/* Makes the layout row-major from offset 0, keeping its shape, which must be valid. */
-void layout_make_dense(struct layout *layout);
-void layout_init(struct layout *layout, int ndim, const int64_t *shape);
+/* These make a layout row-major from offset 0. The shape must be valid, and may be its own. */
+static inline void layout_init(struct layout *layout, int ndim, const int64_t *shape)
+{
+    int64_t stride = 1;
+    layout->ndim = ndim;
+    layout->offset = 0;
+    for (int axis = ndim - 1; axis >= 0; axis--) {
+        const int64_t extent = shape[axis];
+        layout->shape[axis] = extent;
+        layout->strides[axis] = stride;
+        stride *= extent ? extent : 1;
+    }
+}
 
-void layout_append(struct layout *layout, int64_t extent, int64_t stride);
-int64_t layout_size(const struct layout *layout);
-bool layout_same_shape(const struct layout *a, const struct layout *b);
+static inline void layout_make_dense(struct layout *layout)
+{
+    layout_init(layout, layout->ndim, layout->shape);
+}
+
+/* Like assignment, which takes several times as long over the axes that are not in use. */
+static inline void layout_copy(struct layout *to, const struct layout *from)
+{
+    enum { USUAL_DIMS = 4 };
+    if (from->ndim > USUAL_DIMS || to == from) {
+        *to = *from;
+        return;
+    }
+    to->ndim = from->ndim;
+    to->offset = from->offset;
+    memcpy(to->shape, from->shape, USUAL_DIMS * sizeof *to->shape);
+    memcpy(to->strides, from->strides, USUAL_DIMS * sizeof *to->strides);
+}
+
+static inline void layout_append(struct layout *layout, int64_t extent, int64_t stride)
+{
+    layout->shape[layout->ndim] = extent;
+    layout->strides[layout->ndim++] = stride;
+}
+
+static inline int64_t layout_size(const struct layout *layout)
+{
+    int64_t size = 1;
+    for (int axis = 0; axis < layout->ndim; axis++)
+        size *= layout->shape[axis];
+    return size;
+}
+
+static inline bool layout_same_shape(const struct layout *a, const struct layout *b)
+{
+    if (a->ndim != b->ndim)
+        return false;
+    for (int axis = 0; axis < a->ndim; axis++)
+        if (a->shape[axis] != b->shape[axis])
+            return false;
+    return true;
+}
 
 /* The lowest and highest positions that the layout picks; false if they are beyond 2^60. */
 bool layout_range(const struct layout *layout, int64_t range[2]);
@@ -39,7 +88,16 @@ bool layout_range(const struct layout *layout, int64_t range[2]);
 bool layout_equal(const struct layout *a, const struct layout *b);
 
 /* Row-major without gaps, from any offset. */
-bool layout_contiguous(const struct layout *layout);
+static inline bool layout_contiguous(const struct layout *layout)
+{
+    int64_t stride = 1;
+    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
+        if (layout->shape[axis] != 1 && layout->strides[axis] != stride)
+            return layout_size(layout) == 0;
+        stride *= layout->shape[axis];
+    }
+    return true;
+}
 
 /* Stretches the layout to a shape, by NumPy's rules. `result` is not `layout`. */
 bool layout_broadcast(const struct layout *layout, int ndim, const int64_t *shape,

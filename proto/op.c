@@ -4,6 +4,7 @@
 #include "proto/text.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define UNARY_ROW(name, kinds, others, result) \
     {#name, "x", 1, AD_KIND_##kinds, OTHERS_##others, RESULT_##result, CLASS_CORE},
@@ -22,11 +23,6 @@ const struct op_info op_table[OP_COUNT] = {
     SIZED_OPS(SIZED_ROW)
 };
 /* clang-format on */
-
-bool op_writes(enum op op)
-{
-    return op == OP_setitem || op == OP_transpose_inplace;
-}
 
 enum effort op_effort(enum op op)
 {
@@ -58,6 +54,7 @@ enum effort op_effort(enum op op)
 enum { SLOT_COUNT = 1024 };
 static uint16_t slots[SLOT_COUNT];
 static pthread_once_t slots_filled = PTHREAD_ONCE_INIT;
+static atomic_bool has_slots;
 
 static unsigned first_slot(const char *name, size_t length)
 {
@@ -75,14 +72,26 @@ static void fill_slots(void)
             slot = (slot + 1) % SLOT_COUNT;
         slots[slot] = (uint16_t)(op + 1);
     }
+    has_slots = true;
+}
+
+/* For a few letters, a loop beats the calls in text_equals. */
+static bool is_named(enum op op, const char *name, size_t length)
+{
+    const char *own = op_table[op].name;
+    for (size_t i = 0; i < length; i++)
+        if (own[i] != name[i] || !own[i])
+            return false;
+    return !own[length];
 }
 
 bool op_from_name(const char *name, size_t length, enum op *op)
 {
-    pthread_once(&slots_filled, fill_slots);
+    if (!atomic_load_explicit(&has_slots, memory_order_acquire))
+        pthread_once(&slots_filled, fill_slots);
     for (unsigned slot = first_slot(name, length); slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
         *op = (enum op)(slots[slot] - 1);
-        if (text_equals(name, length, op_table[*op].name))
+        if (is_named(*op, name, length))
             return true;
     }
     return false;

@@ -83,7 +83,10 @@ extern const struct op_info op_table[OP_COUNT];
 bool op_from_name(const char *name, size_t length, enum op *op);
 
 /* Whether it changes its first operand, which is then its only result. */
-bool op_writes(enum op op);
+static inline bool op_writes(enum op op)
+{
+    return op == OP_setitem || op == OP_transpose_inplace;
+}
 
 /* What the daemon does about an operation, from the least to the most. */
 enum effort {

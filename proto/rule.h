@@ -16,6 +16,10 @@ rule_function rule_getitem, rule_setitem;
 rule_function rule_reshape, rule_permute_dims, rule_expand_dims, rule_squeeze, rule_broadcast_to;
 rule_function rule_flip, rule_diagonal;
 
+/* The commonest call, which nothing can be wrong with: a unary or binary operation on real numbers
+ * and on arrays of one floating type, shape and device. Takes any call, and is false for others. */
+bool rule_alike_floats(const struct call *call, struct outcome *outcome);
+
 /* Makes the outcome a new dense array. `shape` may be the outcome's own. */
 ad_status outcome_dense(struct outcome *outcome, ad_dtype dtype, int ndim, const int64_t *shape,
                         struct error *error);

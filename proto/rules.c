@@ -42,8 +42,7 @@ ad_status shape_join(struct layout *common, int ndim, const int64_t *shape, stru
         joined[count - back] = a == 1 ? b : a;
     }
     common->ndim = count;
-    for (int axis = 0; axis < count; axis++)
-        common->shape[axis] = joined[axis];
+    memcpy(common->shape, joined, sizeof joined);
     return AD_OK;
 }
 
@@ -156,8 +155,10 @@ ad_status call_choose_device(const struct call *call, const struct device_list *
 ad_status call_apply_rule(const struct call *call, const struct device_list *devices,
                           struct outcome *outcome, struct error *error)
 {
-    rule_function *rule = op_table[call->op].arity ? rule_elementwise : rules[call->op];
     outcome->is_view = outcome->type.read_only = false;
+    if (rule_alike_floats(call, outcome))
+        return AD_OK;
+    rule_function *rule = op_table[call->op].arity ? rule_elementwise : rules[call->op];
     outcome->compute = AD_AUTO;
     if (call_check_parameters(call, error) != AD_OK ||
         call_choose_device(call, devices, &outcome->type.device, error) != AD_OK ||

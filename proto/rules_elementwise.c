@@ -94,6 +94,31 @@ ad_status rule_elementwise(const struct call *call, struct outcome *outcome, str
     return broadcast_operands(call, op_result_type(call->op, compute), outcome, error);
 }
 
+static bool goes_with(const struct argument *other, const struct array_type *type)
+{
+    if (other->kind != ARGUMENT_ARRAY)
+        return other->kind == ARGUMENT_NUMBER && other->number.type != AD_COMPLEX128;
+    return other->type->dtype == type->dtype && other->type->device == type->device &&
+           layout_same_shape(&other->type->layout, &type->layout);
+}
+
+bool rule_alike_floats(const struct call *call, struct outcome *outcome)
+{
+    const struct op_info *op = &op_table[call->op];
+    const int side = op->arity == 2 && call->operands[0].kind != ARGUMENT_ARRAY;
+    if (op->arity == 0 || call->operands[side].kind != ARGUMENT_ARRAY)
+        return false;
+    const struct array_type *type = call->operands[side].type;
+    if (!dtype_is(type->dtype, op->kinds & AD_KIND_FLOAT) ||
+        (op->arity == 2 && !goes_with(&call->operands[!side], type)))
+        return false;
+    outcome->compute = type->dtype;
+    outcome->type.dtype = op_result_type(call->op, type->dtype);
+    outcome->type.device = type->device;
+    layout_init(&outcome->type.layout, type->layout.ndim, type->layout.shape);
+    return true;
+}
+
 ad_status rule_where(const struct call *call, struct outcome *outcome, struct error *error)
 {
     outcome->compute = common_type(call, 1);

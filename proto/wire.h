@@ -6,6 +6,7 @@
 
 #include <msgpack.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum {
     WIRE_VERSION = 1,
@@ -16,6 +17,7 @@ enum {
     WIRE_MAX_HANDLE = 1 << 21,
     WIRE_MAX_COMMAND = 128, /* bytes of the `command` in hello that the daemon keeps */
     WIRE_SNAPSHOT_KEY_BYTES = 16,
+    WIRE_SHORT_OBJECTS = 48,
 };
 
 /* ---- Writing ---- */
@@ -31,15 +33,43 @@ struct writer {
 void writer_free(struct writer *writer);
 void writer_truncate(struct writer *writer, size_t size);
 
+/* Appends bytes that are MessagePack already. */
+bool writer_grow(struct writer *writer, size_t more);
+static inline void write_packed(struct writer *writer, const void *bytes, size_t count)
+{
+    if (writer->failed || count == 0 ||
+        (count > writer->capacity - writer->size && !writer_grow(writer, count)))
+        return;
+    memcpy(writer->data + writer->size, bytes, count);
+    writer->size += count;
+}
+
+/* The forms that take one byte are inline, since a typical operation has eight of them. */
+void write_long_uint(struct writer *writer, uint64_t value);
+static inline void write_uint(struct writer *writer, uint64_t value)
+{
+    if (value < 0x80)
+        write_packed(writer, &(uint8_t){(uint8_t)value}, 1);
+    else
+        write_long_uint(writer, value);
+}
+
+void write_long_array(struct writer *writer, size_t count);
+static inline void write_array(struct writer *writer, size_t count)
+{
+    if (count < 0x10)
+        write_packed(writer, &(uint8_t){(uint8_t)(0x90 | count)}, 1);
+    else
+        write_long_array(writer, count);
+}
+
 void write_nil(struct writer *writer);
 void write_bool(struct writer *writer, bool value);
 void write_int(struct writer *writer, int64_t value);
-void write_uint(struct writer *writer, uint64_t value);
 void write_double(struct writer *writer, double value);
 void write_string(struct writer *writer, const char *string);            /* NULL gives nil */
 void write_text(struct writer *writer, const char *text, size_t length); /* likewise */
 void write_bytes(struct writer *writer, const void *bytes, size_t count);
-void write_array(struct writer *writer, size_t count);
 void write_map(struct writer *writer, size_t count);
 void write_ints(struct writer *writer, int count, const int64_t *values);
 void write_error(struct writer *writer, const struct error *error);
@@ -63,6 +93,7 @@ enum message_kind { MESSAGE_REQUEST, MESSAGE_RESPONSE, MESSAGE_NOTIFICATION };
 /* Points into the input and into the reader, and is valid until either changes. */
 struct message {
     enum message_kind kind;
+    size_t length;                   /* in bytes */
     uint32_t id;                     /* requests and responses */
     msgpack_object_str method;       /* requests and notifications */
     msgpack_object_array parameters; /* likewise */
@@ -75,6 +106,8 @@ struct reader {
     size_t scanned, objects;
     int depth;
     size_t remaining[WIRE_MAX_DEPTH + 1];
+    msgpack_object short_objects[WIRE_SHORT_OBJECTS];
+    bool has_used_zone;
 };
 
 bool reader_init(struct reader *reader);
@@ -89,13 +122,33 @@ ad_status reader_next(struct reader *reader, const char *data, size_t size, stru
 /* Each of these is false, or NULL, if the object is NULL or of another kind. */
 bool read_is_true(const msgpack_object *object);
 bool read_int(const msgpack_object *object, int64_t *value);
-bool read_uint(const msgpack_object *object, uint64_t *value);
-bool read_handle(const msgpack_object *object, uint32_t *handle);
 bool read_string(const msgpack_object *object, char *text, size_t capacity); /* no NUL inside */
 const msgpack_object *read_entry(const msgpack_object *map, const char *key);
 
+static inline bool read_uint(const msgpack_object *object, uint64_t *value)
+{
+    if (!object || object->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+        return false;
+    *value = object->via.u64;
+    return true;
+}
+
+static inline bool read_handle(const msgpack_object *object, uint32_t *handle)
+{
+    uint64_t value;
+    if (!read_uint(object, &value) || value == 0 || value > WIRE_MAX_HANDLE)
+        return false;
+    *handle = (uint32_t)value;
+    return true;
+}
+
 /* The item, or NULL if it is nil or the list is shorter. */
-const msgpack_object *read_item(const msgpack_object_array *list, size_t index);
+static inline const msgpack_object *read_item(const msgpack_object_array *list, size_t index)
+{
+    if (index >= list->size || list->ptr[index].type == MSGPACK_OBJECT_NIL)
+        return NULL;
+    return &list->ptr[index];
+}
 
 /* The error of a response or of an `error` notification. Returns its status, never AD_OK. */
 ad_status read_error(const msgpack_object *object, struct error *error);

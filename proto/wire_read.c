@@ -1,6 +1,7 @@
 #include "proto/wire.h"
 
 #include "proto/text.h"
+#include "proto/wire_short.h"
 
 enum { ZONE_BYTES = 4096 };
 
@@ -15,6 +16,7 @@ static void restart(struct reader *reader)
 bool reader_init(struct reader *reader)
 {
     restart(reader);
+    reader->has_used_zone = false;
     return msgpack_zone_init(&reader->zone, ZONE_BYTES);
 }
 
@@ -103,7 +105,8 @@ static bool read_envelope(const msgpack_object_array *list, struct message *mess
         return false;
 
     const msgpack_object *body = &list->ptr[1 + has_id];
-    *message = (struct message){.kind = (enum message_kind)kind, .id = (uint32_t)id};
+    message->kind = (enum message_kind)kind;
+    message->id = (uint32_t)id;
     if (kind == MESSAGE_RESPONSE) {
         message->error = body[0];
         message->result = body[1];
@@ -114,36 +117,44 @@ static bool read_envelope(const msgpack_object_array *list, struct message *mess
     return body[0].type == MSGPACK_OBJECT_STR && body[1].type == MSGPACK_OBJECT_ARRAY;
 }
 
-ad_status reader_next(struct reader *reader, const char *data, size_t size, struct message *message,
-                      size_t *used, struct error *error)
+/* Sets `*length` once the message is complete. */
+static ad_status read_any(struct reader *reader, const char *data, size_t size,
+                          msgpack_object *object, size_t *length, struct error *error)
 {
-    *used = 0;
-    if (reader->scanned == 0)
-        msgpack_zone_clear(&reader->zone);
     const ad_status status = scan(reader, (const uint8_t *)data, size, error);
     if (status != AD_OK || reader->depth >= 0 || reader->scanned > size)
         return status;
 
-    msgpack_object object;
-    const size_t length = reader->scanned;
     size_t offset = 0;
+    *length = reader->scanned;
     restart(reader);
-    if (msgpack_unpack(data, length, &offset, &reader->zone, &object) != MSGPACK_UNPACK_SUCCESS)
+    reader->has_used_zone = true;
+    if (msgpack_unpack(data, *length, &offset, &reader->zone, object) != MSGPACK_UNPACK_SUCCESS)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory while decoding a message");
-    if (!read_envelope(&object.via.array, message))
-        return error_set(error, AD_ERROR_PROTOCOL,
-                         "a message is not [0, id, method, parameters], [1, id, error, result] or "
-                         "[2, method, parameters]");
-    *used = length;
     return AD_OK;
 }
 
-bool read_uint(const msgpack_object *object, uint64_t *value)
+ad_status reader_next(struct reader *reader, const char *data, size_t size, struct message *message,
+                      size_t *used, struct error *error)
 {
-    if (!object || object->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
-        return false;
-    *value = object->via.u64;
-    return true;
+    *used = 0;
+    if (reader->has_used_zone)
+        msgpack_zone_clear(&reader->zone);
+    reader->has_used_zone = false;
+
+    msgpack_object *object = reader->short_objects;
+    size_t length = 0;
+    if (reader->scanned == 0 && size > 0 && (data[0] & 0xf0) == 0x90)
+        length = wire_read_short((const uint8_t *)data, size, object);
+    const ad_status status = length ? AD_OK : read_any(reader, data, size, object, &length, error);
+    if (status != AD_OK || length == 0)
+        return status;
+    if (!read_envelope(&object->via.array, message))
+        return error_set(error, AD_ERROR_PROTOCOL,
+                         "a message is not [0, id, method, parameters], [1, id, error, result] or "
+                         "[2, method, parameters]");
+    *used = message->length = length;
+    return AD_OK;
 }
 
 bool read_is_true(const msgpack_object *object)
@@ -158,15 +169,6 @@ bool read_int(const msgpack_object *object, int64_t *value)
                     !(read_uint(object, &magnitude) && magnitude <= INT64_MAX)))
         return false;
     *value = object->via.i64;
-    return true;
-}
-
-bool read_handle(const msgpack_object *object, uint32_t *handle)
-{
-    uint64_t value;
-    if (!read_uint(object, &value) || value == 0 || value > WIRE_MAX_HANDLE)
-        return false;
-    *handle = (uint32_t)value;
     return true;
 }
 
@@ -193,13 +195,6 @@ const msgpack_object *read_entry(const msgpack_object *map, const char *key)
             return entry->val.type == MSGPACK_OBJECT_NIL ? NULL : &entry->val;
     }
     return NULL;
-}
-
-const msgpack_object *read_item(const msgpack_object_array *list, size_t index)
-{
-    if (index >= list->size || list->ptr[index].type == MSGPACK_OBJECT_NIL)
-        return NULL;
-    return &list->ptr[index];
 }
 
 ad_status read_error(const msgpack_object *object, struct error *error)

@@ -15,12 +15,14 @@ void writer_truncate(struct writer *writer, size_t size)
     writer->failed = false;
 }
 
-static bool grow(struct writer *writer, size_t needed)
+bool writer_grow(struct writer *writer, size_t more)
 {
+    const size_t needed = writer->size + more;
     size_t capacity = writer->capacity ? 2 * writer->capacity : 256;
     if (capacity < needed)
         capacity = needed;
     char *data = realloc(writer->data, capacity);
+    writer->failed |= !data;
     if (!data)
         return false;
     writer->data = data;
@@ -30,14 +32,7 @@ static bool grow(struct writer *writer, size_t needed)
 
 static inline int append(void *context, const char *bytes, size_t count)
 {
-    struct writer *writer = context;
-    if (count > writer->capacity - writer->size && !grow(writer, writer->size + count))
-        writer->failed = true;
-    if (writer->failed)
-        return -1;
-    if (count)
-        memcpy(writer->data + writer->size, bytes, count);
-    writer->size += count;
+    write_packed(context, bytes, count);
     return 0;
 }
 
@@ -61,7 +56,7 @@ void write_int(struct writer *writer, int64_t value)
     msgpack_pack_int64(PACKER(writer), value);
 }
 
-void write_uint(struct writer *writer, uint64_t value)
+void write_long_uint(struct writer *writer, uint64_t value)
 {
     msgpack_pack_uint64(PACKER(writer), value);
 }
@@ -73,10 +68,15 @@ void write_double(struct writer *writer, double value)
 
 void write_text(struct writer *writer, const char *text, size_t length)
 {
-    if (text)
-        msgpack_pack_str_with_body(PACKER(writer), text, length);
-    else
+    if (!text) {
         write_nil(writer);
+        return;
+    }
+    if (length < 0x20)
+        write_packed(writer, &(uint8_t){(uint8_t)(0xa0 | length)}, 1);
+    else
+        msgpack_pack_str(PACKER(writer), length);
+    write_packed(writer, text, length);
 }
 
 void write_string(struct writer *writer, const char *string)
@@ -89,7 +89,7 @@ void write_bytes(struct writer *writer, const void *bytes, size_t count)
     msgpack_pack_bin_with_body(PACKER(writer), bytes, count);
 }
 
-void write_array(struct writer *writer, size_t count)
+void write_long_array(struct writer *writer, size_t count)
 {
     msgpack_pack_array(PACKER(writer), count);
 }

@@ -1,5 +1,6 @@
 /* The scanner that measures a message before msgpack-c may see it. */
 #include "proto/wire.h"
+#include "proto/wire_short.h"
 #include "tests/support/harness.h"
 
 #include <stdlib.h>
@@ -179,6 +180,35 @@ static void damaged_messages_end_where_the_library_says(void **state)
     assert_true(accepted > 1000);
 }
 
+static void short_messages_mean_what_the_library_says(void **state)
+{
+    (void)state;
+    const char sound[] = START "\x98\x91\x90\xc0\xa2xy\xcbstuvwxyz\xd0\x80\xcd\xff\xfe\xd2\x7fxyz"
+                               "\xd3\x80tuvwxyz";
+    int accepted = 0;
+    for (size_t damage = 0; damage < 256 * sizeof sound; damage++) {
+        char data[sizeof sound + 32] = {0};
+        memcpy(data, sound, sizeof sound);
+        data[damage / 256] = (char)(damage % 256);
+        msgpack_object read[WIRE_SHORT_OBJECTS];
+        const size_t used = wire_read_short((const uint8_t *)data, sizeof data, read);
+        if (used == 0)
+            continue;
+        accepted++;
+        size_t end = 0;
+        msgpack_unpacked unpacked;
+        msgpack_unpacked_init(&unpacked);
+        assert_int_equal(msgpack_unpack_next(&unpacked, data, sizeof data, &end),
+                         MSGPACK_UNPACK_SUCCESS);
+        assert_int_equal(used, end);
+        assert_true(msgpack_object_equal(read[0], unpacked.data) ||
+                    !msgpack_object_equal(unpacked.data, unpacked.data)); /* NaN */
+        msgpack_unpacked_destroy(&unpacked);
+        assert_int_equal(wire_read_short((const uint8_t *)data, used - 1, read), 0);
+    }
+    assert_true(accepted > 5000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +216,7 @@ int main(void)
         cmocka_unit_test(bad_messages_are_refused_from_their_first_bytes),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(damaged_messages_end_where_the_library_says),
+        cmocka_unit_test(short_messages_mean_what_the_library_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
