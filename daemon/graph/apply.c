@@ -39,9 +39,10 @@ static struct value *compute(struct graph *graph, enum op origin, const struct c
                              const struct outcome *outcome, int first, struct failure **failure)
 {
     struct cell *cells[CALL_MAX_OPERANDS];
-    for (int i = 0; i < CALL_MAX_OPERANDS; i++)
+    const int count = call_operand_end(call);
+    for (int i = 0; i < count; i++)
         cells[i] = call->operands[i].kind == ARGUMENT_ARRAY ? call->operands[i].owner : NULL;
-    *failure = apply_obstacle(graph, CALL_MAX_OPERANDS - first, cells + first);
+    *failure = apply_obstacle(graph, count - first, cells + first);
     return *failure ? NULL : lower(graph, origin, call, outcome, cells);
 }
 

@@ -1,10 +1,12 @@
 #include "daemon/graph/cell.h"
 
-#include <stdlib.h>
+#include "proto/spares.h"
+
+static struct spares spare_cells;
 
 struct cell *cell_new(int64_t size)
 {
-    struct cell *cell = malloc(sizeof *cell);
+    struct cell *cell = spares_take(&spare_cells, sizeof *cell);
     if (cell)
         *cell = (struct cell){.references = 1, .size = size};
     return cell;
@@ -13,8 +15,10 @@ struct cell *cell_new(int64_t size)
 static void replace(struct graph *graph, struct cell *cell, struct value *value,
                     struct failure *failure)
 {
-    value_drop(graph, cell->value);
-    failure_release(cell->failure);
+    if (cell->value)
+        value_drop(graph, cell->value);
+    if (cell->failure)
+        failure_release(cell->failure);
     cell->value = value;
     cell->failure = failure;
     cell->unwritten_bytes = 0;
@@ -25,7 +29,7 @@ void cell_release(struct graph *graph, struct cell *cell)
     if (!cell || --cell->references > 0)
         return;
     replace(graph, cell, NULL, NULL);
-    free(cell);
+    spares_give(&spare_cells, cell);
 }
 
 void cell_set(struct graph *graph, struct cell *cell, struct value *value)

@@ -62,21 +62,23 @@ static struct term *make_term(struct builder *builder, enum term_kind kind, ad_d
 
 struct term *term_copy(struct builder *builder, const struct term *term)
 {
-    return memmove(new_term(builder), term, sizeof *term);
+    struct term *copy = new_term(builder);
+    term_assign(copy, term);
+    return copy;
 }
 
 const struct term *term_view(struct builder *builder, struct value *value,
                              const struct layout *layout)
 {
     struct term *term = make_term(builder, TERM_VALUE, value->dtype, value);
-    term->layout = *layout;
+    layout_copy(&term->layout, layout);
     return term;
 }
 
 const struct term *term_index(struct builder *builder, const struct layout *layout)
 {
     struct term *term = make_term(builder, TERM_INDEX, AD_INT64, NULL);
-    term->layout = *layout;
+    layout_copy(&term->layout, layout);
     return term;
 }
 
@@ -89,7 +91,9 @@ const struct term *term_number(struct builder *builder, struct number number, ad
 
 static void stretch(const struct term *term, const struct layout *shape, struct term *result)
 {
-    struct layout own = {.offset = term->layout.offset};
+    struct layout own;
+    own.ndim = 0;
+    own.offset = term->layout.offset;
     for (int axis = term->layout.ndim > shape->ndim ? term->layout.ndim - shape->ndim : 0;
          axis < term->layout.ndim; axis++)
         layout_append(&own, term->layout.shape[axis], term->layout.strides[axis]);
@@ -136,31 +140,52 @@ const struct term *term_value(struct builder *builder, const struct recipe *reci
     return term_adopt(builder, value, shape);
 }
 
-static const struct term *map(struct builder *builder, struct recipe recipe, ad_dtype dtype,
-                              int count, const struct term *const *inputs)
+/* The shape that the terms broadcast to: one of their own, or else `joined`. */
+static const struct layout *common_shape(int count, const struct term *const *inputs,
+                                         struct layout *joined)
 {
-    struct layout shape;
-    struct error unused;
-    shape.ndim = 0;
-    for (int i = 0; i < count; i++)
-        shape_join(&shape, inputs[i]->layout.ndim, inputs[i]->layout.shape, &unused);
+    const struct layout *shape = &inputs[0]->layout;
+    for (int i = 1; i < count; i++) {
+        const struct layout *own = &inputs[i]->layout;
+        if (shape->ndim == 0) {
+            shape = own;
+        } else if (own->ndim > 0 && !layout_same_shape(shape, own)) {
+            struct error unused;
+            layout_copy(joined, shape);
+            shape_join(joined, own->ndim, own->shape, &unused);
+            shape = joined;
+        }
+    }
+    return shape;
+}
+
+static const struct term *map(struct builder *builder, enum code code, enum op op, ad_dtype compute,
+                              ad_dtype dtype, int count, const struct term *const *inputs)
+{
+    struct layout joined;
+    const struct layout *shape = common_shape(count, inputs, &joined);
 
     struct term stretched[VALUE_MAX_INPUTS];
     const struct term *alike[VALUE_MAX_INPUTS];
     for (int i = 0; i < count; i++) {
         alike[i] = inputs[i];
-        if (!layout_same_shape(&inputs[i]->layout, &shape)) {
-            stretch(inputs[i], &shape, &stretched[i]);
+        if (!layout_same_shape(&inputs[i]->layout, shape)) {
+            stretch(inputs[i], shape, &stretched[i]);
             alike[i] = &stretched[i];
         }
     }
-    recipe.kind = VALUE_MAP;
-    return term_value(builder, &recipe, dtype, &shape, count, alike);
+    static const struct recipe blank = {.kind = VALUE_MAP};
+    struct recipe recipe;
+    memcpy(&recipe, &blank, sizeof recipe);
+    recipe.code = code;
+    recipe.op = op;
+    recipe.compute = compute;
+    return term_value(builder, &recipe, dtype, shape, count, alike);
 }
 
 const struct term *term_dense(struct builder *builder, const struct term *term, ad_dtype dtype)
 {
-    return map(builder, (struct recipe){.code = CODE_CAST, .compute = dtype}, dtype, 1, &term);
+    return map(builder, CODE_CAST, 0, dtype, dtype, 1, &term);
 }
 
 const struct term *term_cast(struct builder *builder, const struct term *term, ad_dtype dtype)
@@ -171,9 +196,8 @@ const struct term *term_cast(struct builder *builder, const struct term *term, a
 const struct term *term_apply(struct builder *builder, enum op op, ad_dtype compute,
                               const struct term *a, const struct term *b)
 {
-    const struct recipe recipe = {.code = CODE_APPLY, .op = op, .compute = compute};
     const struct term *inputs[] = {a, b};
-    return map(builder, recipe, op_result_type(op, compute), b ? 2 : 1, inputs);
+    return map(builder, CODE_APPLY, op, compute, op_result_type(op, compute), b ? 2 : 1, inputs);
 }
 
 const struct term *term_with(struct builder *builder, enum op op, const struct term *a,
@@ -187,21 +211,21 @@ const struct term *term_select(struct builder *builder, ad_dtype dtype,
                                const struct term *b)
 {
     const struct term *inputs[] = {condition, a, b};
-    return map(builder, (struct recipe){.code = CODE_SELECT, .compute = dtype}, dtype, 3, inputs);
+    return map(builder, CODE_SELECT, 0, dtype, dtype, 3, inputs);
 }
 
 const struct term *term_words(struct builder *builder, enum code code, const struct term *a,
                               const struct term *b)
 {
     const struct term *inputs[] = {a, b};
-    return map(builder, (struct recipe){.code = code, .compute = AD_UINT64}, AD_UINT64, 2, inputs);
+    return map(builder, code, 0, AD_UINT64, AD_UINT64, 2, inputs);
 }
 
 const struct term *term_gather(struct builder *builder, struct value *value,
                                const struct term *positions)
 {
     const struct term *inputs[] = {positions, term_view(builder, value, &(struct layout){0})};
-    return map(builder, (struct recipe){.code = CODE_GATHER}, value->dtype, 2, inputs);
+    return map(builder, CODE_GATHER, 0, AD_AUTO, value->dtype, 2, inputs);
 }
 
 const struct term *term_reduce(struct builder *builder, enum reduction reduction,

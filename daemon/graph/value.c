@@ -1,9 +1,12 @@
 #include "daemon/graph/value.h"
 
-#include <stdlib.h>
+#include "proto/spares.h"
 
 enum { ORPHAN_BYTES = 1 << 20, COST_CEILING = 1 << 20 };
 #define BYTES_CEILING ((uint64_t)1 << 61)
+
+/* All graphs share these, which keeps them few and in the processor's cache. */
+static struct spares spare_values, spare_edges[VALUE_MAX_INPUTS + 1]; /* by the number of inputs */
 
 void graph_init(struct graph *graph, struct registry *registry, struct account *account)
 {
@@ -75,37 +78,43 @@ bool graph_estimate_again(struct graph *graph, uint64_t serial, int most)
     return true;
 }
 
-static struct value *value_new(struct graph *graph, ad_dtype dtype, int device, int64_t size)
+static struct value *value_new(struct graph *graph, const struct recipe *recipe, ad_dtype dtype,
+                               int device, int64_t size)
 {
-    struct value *value = malloc(sizeof *value);
-    if (value)
-        *value = (struct value){.origin = OP_copy,
-                                .dtype = dtype,
-                                .device = device,
-                                .size = size,
-                                .serial = ++graph->serial,
-                                .holders = 1};
-    graph->value_count += value != NULL;
+    /* Copying these in two parts is several times faster than the zeroing that compilers emit. */
+    static const struct value blank = {.origin = OP_copy, .holders = 1};
+    const size_t rest = offsetof(struct value, origin);
+    struct value *value = spares_take(&spare_values, sizeof *value);
+    if (!value)
+        return NULL;
+    value->recipe = recipe ? *recipe : blank.recipe;
+    memcpy((char *)value + rest, (const char *)&blank + rest, sizeof blank - rest);
+    value->dtype = dtype;
+    value->device = device;
+    value->size = size;
+    value->serial = ++graph->serial;
+    graph->value_count++;
     return value;
 }
 
 struct value *value_pending(struct graph *graph, const struct recipe *recipe, ad_dtype dtype,
                             int device, int64_t size, int count, const struct term *const *inputs)
 {
-    struct edge *edges = count ? malloc((size_t)count * sizeof *edges) : NULL;
-    struct value *value = count && !edges ? NULL : value_new(graph, dtype, device, size);
+    struct edge *edges =
+        count ? spares_take(&spare_edges[count], (size_t)count * sizeof *edges) : NULL;
+    struct value *value = count && !edges ? NULL : value_new(graph, recipe, dtype, device, size);
     if (!value) {
         free(edges);
         return NULL;
     }
     graph->edge_count += (size_t)count;
-    value->recipe = *recipe;
-    failure_share(recipe->failure);
+    if (recipe->failure)
+        failure_share(recipe->failure);
     value->inputs = edges;
     value->input_count = count;
     for (int i = 0; i < count; i++) {
         edges[i].reader = value;
-        edges[i].term = *inputs[i];
+        term_assign(&edges[i].term, inputs[i]);
         if (inputs[i]->value)
             LIST_INSERT_HEAD(&inputs[i]->value->readers, &edges[i], link);
     }
@@ -126,7 +135,7 @@ static void attach_buffer(struct graph *graph, struct value *value, struct buffe
 struct value *value_stored(struct graph *graph, ad_dtype dtype, int device, int64_t size,
                            struct buffer *buffer)
 {
-    struct value *value = value_new(graph, dtype, device, size);
+    struct value *value = value_new(graph, NULL, dtype, device, size);
     if (value)
         attach_buffer(graph, value, buffer);
     return value;
@@ -185,14 +194,17 @@ static struct value *detach(struct graph *graph, struct value *value, struct val
             dying = input;
         }
     }
-    if (value->recipe.kind == VALUE_HOST)
+    if (value->recipe.kind == VALUE_HOST) {
         graph->host_bytes -= value_bytes(value);
+        free(value->host);
+    }
     TAILQ_REMOVE(&graph->pending, value, pending_link);
     graph->pending_count--;
     graph->edge_count -= (size_t)value->input_count;
-    failure_release(value->recipe.failure);
-    free(value->inputs);
-    free(value->host);
+    if (value->recipe.failure)
+        failure_release(value->recipe.failure);
+    if (value->inputs)
+        spares_give(&spare_edges[value->input_count], value->inputs);
     value->inputs = NULL;
     value->host = NULL;
     value->input_count = 0;
@@ -204,12 +216,13 @@ static void destroy(struct graph *graph, struct value *dying)
     while (dying) {
         struct value *value = dying;
         dying = value_is_stored(value) ? value->next : detach(graph, value, value->next);
-        if (value->buffer)
+        if (value->buffer) {
             graph->stored_bytes[value->device] -= value->buffer->access.bytes;
-        buffer_release_for(value->buffer, &value->guest);
+            buffer_release_for(value->buffer, &value->guest);
+        }
         graph->value_count--;
         forget_orphan(value);
-        free(value);
+        spares_give(&spare_values, value);
     }
 }
 

@@ -23,6 +23,12 @@ struct term {
     struct layout layout;
 };
 
+static inline void term_assign(struct term *to, const struct term *from)
+{
+    memmove(to, from, offsetof(struct term, layout));
+    layout_copy(&to->layout, &from->layout);
+}
+
 struct edge {
     struct value *reader;
     LIST_ENTRY(edge) link; /* among the readers of term.value */

@@ -13,7 +13,8 @@ enum {
     KEPT_BYTES = 64 << 10,  /* larger buffers are freed once they have been idle */
     READ_BYTES = 256 << 10, /* the most that one client gets before the next has its turn */
     TRIM_BYTES = 16 << 20,
-    TURN_NS = 1000000, /* the same in time, since a short message can be costly */
+    TURN_NS = 1000000,   /* the same in time, since a short message can be costly */
+    BRIEF_MESSAGES = 32, /* between two looks at the clock */
     IDLE_MS = 1000,
     LINGER_MS = 1000,
 };
@@ -130,6 +131,7 @@ static void deliver(struct connection *connection)
 {
     const uint64_t end_ns = uv_hrtime() + TURN_NS;
     bool is_late = false;
+    unsigned brief_count = 0;
     connection->is_delivering = true;
     while (!is_late && !connection->is_closed &&
            (!connection->is_paused || connection->peer_left)) {
@@ -143,8 +145,8 @@ static void deliver(struct connection *connection)
         if (used == 0)
             break;
         connection->input_start += used;
-        connection->events->message(connection->owner, &message);
-        is_late = uv_hrtime() > end_ns;
+        const bool was_brief = connection->events->message(connection->owner, &message);
+        is_late = (!was_brief || ++brief_count % BRIEF_MESSAGES == 0) && uv_hrtime() > end_ns;
     }
     connection->is_delivering = false;
     connection->is_resuming = is_late;

@@ -10,7 +10,8 @@ struct connection;
 
 /* None of these runs after connection_close. */
 struct connection_events {
-    void (*message)(void *owner, const struct message *message);
+    /* Returns whether it was so brief that the clock need not be read after it. */
+    bool (*message)(void *owner, const struct message *message);
     /* Some output has gone. */
     void (*drained)(void *owner);
     /* Nothing more will come: the peer has left (`fault` is NULL), or the stream is unusable. The

@@ -1,6 +1,7 @@
 #include "daemon/session/arrays.h"
 
 #include "daemon/graph/clone.h"
+#include "daemon/graph/evaluate.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,13 @@ void arrays_count_host(struct arrays *arrays)
                            arrays->used_page_count * sizeof(struct page) +
                            arrays->handle_count * sizeof(struct cell);
     users_count_host(arrays->users, arrays->user, &arrays->counted_bytes, bytes);
+}
+
+void arrays_settle(struct arrays *arrays)
+{
+    if (!LIST_EMPTY(&arrays->graph.orphans))
+        graph_settle(&arrays->graph);
+    arrays_count_host(arrays);
 }
 
 void arrays_free(struct arrays *arrays)
@@ -128,15 +136,16 @@ bool arrays_bind(struct arrays *arrays, uint32_t number, struct cell *cell,
         arrays->pages[number / HANDLE_PAGE]->count++;
     }
     handle->cell = cell;
-    handle->type = type ? *type : (struct array_type){.dtype = AD_AUTO};
+    static const struct array_type untyped = {.dtype = AD_AUTO};
+    array_type_copy(&handle->type, type ? type : &untyped);
     return true;
 }
 
-void arrays_release(struct arrays *arrays, uint32_t number)
+bool arrays_release(struct arrays *arrays, uint32_t number)
 {
     struct handle *handle = arrays_find(arrays, number);
     if (!handle)
-        return;
+        return false;
     cell_release(&arrays->graph, handle->cell);
     handle->cell = NULL;
     arrays->handle_count--;
@@ -148,4 +157,5 @@ void arrays_release(struct arrays *arrays, uint32_t number)
         *page = NULL;
         arrays->used_page_count--;
     }
+    return true;
 }

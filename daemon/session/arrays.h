@@ -30,6 +30,9 @@ void arrays_free(struct arrays *arrays); /* takes NULL */
 /* Brings the user's count of host memory up to date. */
 void arrays_count_host(struct arrays *arrays);
 
+/* Call after each message. It settles the graph, and counts host memory. */
+void arrays_settle(struct arrays *arrays);
+
 /* NULL if the number is not in use. A handle keeps its address until it is released. */
 struct handle *arrays_find(const struct arrays *arrays, uint32_t number);
 
@@ -41,7 +44,7 @@ ad_status arrays_lookup(const struct arrays *arrays, const msgpack_object *numbe
  * NULL type makes a handle without one. False for lack of memory. */
 bool arrays_bind(struct arrays *arrays, uint32_t number, struct cell *cell,
                  const struct array_type *type);
-void arrays_release(struct arrays *arrays, uint32_t number);
+bool arrays_release(struct arrays *arrays, uint32_t number); /* whether it was in use */
 
 ad_status error_no_handle(uint32_t number, struct error *error);
 

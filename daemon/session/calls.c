@@ -16,6 +16,21 @@ const msgpack_object_array *calls_results(const msgpack_object_array *parameters
     return &list->via.array;
 }
 
+/* Exactly as if a `release` had come first, so that a client may leave that out. */
+static void release_replaced(struct arrays *arrays, const struct received_call *received)
+{
+    const struct call *call = &received->call;
+    if (received->results->size != 1)
+        return;
+    const uint32_t number = (uint32_t)received->results->ptr->via.u64;
+    for (int i = 0; i < call_argument_count(call); i++)
+        if (call_argument(call, i)->kind == ARGUMENT_ARRAY &&
+            call_argument(call, i)->handle == number)
+            return;
+    if (arrays_release(arrays, number))
+        arrays_settle(arrays);
+}
+
 struct failure *calls_receive(struct arrays *arrays, enum op op,
                               const msgpack_object_array *parameters,
                               struct received_call *received)
@@ -24,9 +39,13 @@ struct failure *calls_receive(struct arrays *arrays, enum op op,
     struct error error;
     received->results = &parameters->ptr[0].via.array;
     if (call_decode(op, parameters, &arrays->graph.registry->list, call, &received->storage,
-                    &error) != AD_OK ||
-        (!op_writes(op) && users_check_host(arrays->users, arrays->user, 0, &error) != AD_OK))
+                    &error) != AD_OK)
         return failure_new(&error);
+    if (!op_writes(op)) {
+        release_replaced(arrays, received);
+        if (users_check_host(arrays->users, arrays->user, 0, &error) != AD_OK)
+            return failure_new(&error);
+    }
     if (call->device == DEFAULT_DEVICE)
         call->device = arrays->default_device;
 
@@ -55,7 +74,8 @@ struct failure *calls_receive(struct arrays *arrays, enum op op,
 
 void calls_end(struct received_call *received)
 {
-    free(received->call.arrays);
+    if (received->call.arrays)
+        free(received->call.arrays);
 }
 
 struct failure *calls_expect_results(enum op op, size_t given, int count)

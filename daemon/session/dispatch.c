@@ -1,4 +1,3 @@
-#include "daemon/graph/evaluate.h"
 #include "daemon/session/handlers.h"
 
 static const struct {
@@ -91,7 +90,8 @@ static ad_status handle_request(struct session *session, const struct message *m
 }
 
 /* What this returns ends the session. */
-static ad_status handle(struct session *session, const struct message *message, struct error *error)
+static ad_status handle(struct session *session, const struct message *message, bool *is_simple,
+                        struct error *error)
 {
     const bool is_request = message->kind == MESSAGE_REQUEST;
     if (message->kind == MESSAGE_RESPONSE)
@@ -107,26 +107,47 @@ static ad_status handle(struct session *session, const struct message *message, 
     if (!is_request && session->is_control)
         return refuse_for_control(message->method, error);
     if (!is_request)
-        return handle_notification(session, message, error);
+        return handle_notification(session, message, is_simple, error);
     if (handle_request(session, message, error) == AD_OK)
         return AD_OK;
     session_refuse(session, message->id, error);
     return session->state == SESSION_NEW ? error->status : AD_OK;
 }
 
-void dispatch(struct session *session, const struct message *message)
+/* What grows when a message makes work. Every walk over a graph takes a new mark. */
+struct progress {
+    uint64_t jobs, walks, host_bytes;
+};
+
+static struct progress progress_of(const struct session *session)
 {
+    const struct arrays *arrays = session->arrays;
+    if (!arrays)
+        return (struct progress){0};
+    return (struct progress){session->submitter.jobs, arrays->graph.mark, arrays->counted_bytes};
+}
+
+bool dispatch(struct session *session, const struct message *message)
+{
+    enum { BRIEF_BYTES = 64 };
+    const struct progress before = progress_of(session);
     struct error error;
-    if (handle(session, message, &error) != AD_OK)
+    bool is_simple = false;
+    if (handle(session, message, &is_simple, &error) != AD_OK)
         session_close(session, &error);
     if (session->state != SESSION_OPEN)
-        return;
-    graph_settle(&session->arrays->graph);
+        return false;
+    arrays_settle(session->arrays);
 
+    const struct progress after = progress_of(session);
+    const bool was_brief = is_simple && message->length <= BRIEF_BYTES &&
+                           after.jobs == before.jobs && after.walks == before.walks;
+    if (!was_brief)
+        session_count_host(session);
     const struct users *users = &session->service->users;
-    const uint64_t before = session->arrays->counted_bytes;
-    session_count_host(session);
-    if (session->arrays->counted_bytes > before && users_is_far_over(users, session->user) &&
-        users_check_host(users, session->user, 0, &error) != AD_OK)
-        session_close(session, &error);
+    if (after.host_bytes <= before.host_bytes || !users_is_far_over(users, session->user) ||
+        users_check_host(users, session->user, 0, &error) == AD_OK)
+        return was_brief;
+    session_close(session, &error);
+    return false;
 }

@@ -5,7 +5,9 @@
 #include "daemon/session/session.h"
 #include "proto/rules.h"
 
-void dispatch(struct session *session, const struct message *message);
+/* Returns whether the message was brief: a short release or core operation that planned
+ * nothing, and so changed nothing that session_regulate looks at. */
+bool dispatch(struct session *session, const struct message *message);
 
 /* The names of all methods, as a list. */
 void write_methods(struct writer *writer);
@@ -41,8 +43,8 @@ ad_status handle_sized(struct session *session, enum op op, const struct message
 void hello_complete(struct session *session, struct arrays *arrays);
 
 /* A failure marks the notification's results. What this returns cannot be pinned on any, and ends
- * the session. */
+ * the session. It sets `*is_simple` for a release or a core operation. */
 ad_status handle_notification(struct session *session, const struct message *message,
-                              struct error *fault);
+                              bool *is_simple, struct error *fault);
 
 #endif

@@ -21,11 +21,10 @@ static bool run_core(struct arrays *arrays, const struct received_call *received
         apply_write(graph, call->op, call, &outcome);
         return true;
     }
-    struct cell *cell = call->operands[0].owner;
+    struct cell *cell =
+        outcome.is_view ? call->operands[0].owner : apply_call(graph, call->op, call, &outcome);
     if (outcome.is_view)
         cell->references++;
-    else
-        cell = apply_call(graph, call->op, call, &outcome);
     return arrays_bind(arrays, (uint32_t)received->results->ptr->via.u64, cell, &outcome.type);
 }
 
@@ -55,13 +54,15 @@ static bool run_composed(struct arrays *arrays, const struct received_call *rece
     return is_recorded;
 }
 
-static bool run(struct arrays *arrays, enum op op, const msgpack_object_array *parameters)
+static bool run(struct arrays *arrays, enum op op, const msgpack_object_array *parameters,
+                bool *is_core)
 {
     struct received_call received;
     struct failure *failure = calls_receive(arrays, op, parameters, &received);
+    *is_core = !call_is_composed(&received.call);
     const bool is_recorded = failure ? calls_mark(arrays, received.results, failure, op_writes(op))
-                             : call_is_composed(&received.call) ? run_composed(arrays, &received)
-                                                                : run_core(arrays, &received);
+                             : *is_core ? run_core(arrays, &received)
+                                        : run_composed(arrays, &received);
     calls_end(&received);
     return is_recorded;
 }
@@ -92,7 +93,7 @@ static ad_status snapshot(struct session *session, const msgpack_object_array *p
 }
 
 ad_status handle_notification(struct session *session, const struct message *message,
-                              struct error *fault)
+                              bool *is_simple, struct error *fault)
 {
     const msgpack_object_str method = message->method;
     const msgpack_object_array *results = calls_results(&message->parameters);
@@ -101,7 +102,8 @@ ad_status handle_notification(struct session *session, const struct message *mes
             fault, AD_ERROR_PROTOCOL,
             "the first parameter of '%s' must list its results, as handles from 1 to %d",
             text_escape(method.ptr, method.size).text, WIRE_MAX_HANDLE);
-    if (results->size == 0 && text_equals(method.ptr, method.size, "release"))
+    *is_simple = results->size == 0 && text_equals(method.ptr, method.size, "release");
+    if (*is_simple)
         return release(session->arrays, &message->parameters, fault);
     if (results->size == 0 && text_equals(method.ptr, method.size, "snapshot"))
         return snapshot(session, &message->parameters, fault);
@@ -112,7 +114,8 @@ ad_status handle_notification(struct session *session, const struct message *mes
     enum op op;
     const bool is_known = op_from_name(method.ptr, method.size, &op);
     if (is_known && op_table[op].form != CLASS_SIZED)
-        return run(session->arrays, op, &message->parameters) ? AD_OK : error_no_memory(fault);
+        return run(session->arrays, op, &message->parameters, is_simple) ? AD_OK
+                                                                         : error_no_memory(fault);
     error_format(fault, AD_ERROR_UNSUPPORTED,
                  is_known ? "'%s' must be sent as a request, since its size depends on data"
                           : "unknown operation '%s'; the daemon may be older than the client",

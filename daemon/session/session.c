@@ -98,11 +98,16 @@ static void on_progress(struct submitter *submitter)
     free_if_done(session);
 }
 
-static void on_message(void *owner, const struct message *message)
+static bool on_message(void *owner, const struct message *message)
 {
-    session_hold(owner);
-    dispatch(owner, message);
-    session_drop(owner);
+    struct session *session = owner;
+    session_hold(session);
+    const bool was_brief = dispatch(session, message);
+    if (was_brief)
+        session->holds--;
+    else
+        session_drop(session);
+    return was_brief;
 }
 
 static void on_drained(void *owner)

@@ -64,17 +64,12 @@ struct user *users_get(struct users *users, const char *name)
     return user;
 }
 
-void users_count_host(struct users *users, struct user *user, uint64_t *counted, uint64_t bytes)
-{
-    user->host_bytes += bytes - *counted;
-    users->host_bytes += bytes - *counted;
-    *counted = bytes;
-}
-
 static ad_status check(const struct users *users, const struct user *user, uint64_t more,
                        int quarters, struct error *error)
 {
     const uint64_t own = user->host_bytes + more, all = users->host_bytes + more;
+    if (own <= user->host_limit && all <= users->host_limit)
+        return AD_OK;
     const bool is_own = own / quarters > user->host_limit / 4;
     if (!is_own &&
         (all / quarters <= users->host_limit / 4 || own / quarters <= HOST_ALLOWANCE_BYTES / 4))

@@ -38,7 +38,13 @@ void users_free(struct users *users);
 struct user *users_get(struct users *users, const char *name);
 
 /* Changes what something of the user's counts for in host memory, which `*counted` remembers. */
-void users_count_host(struct users *users, struct user *user, uint64_t *counted, uint64_t bytes);
+static inline void users_count_host(struct users *users, struct user *user, uint64_t *counted,
+                                    uint64_t bytes)
+{
+    user->host_bytes += bytes - *counted;
+    users->host_bytes += bytes - *counted;
+    *counted = bytes;
+}
 
 /* Fails if so much more would pass the user's limit on host memory, or everyone's. A user who has
  * next to nothing always has room. */
