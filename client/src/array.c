@@ -53,16 +53,31 @@ ad_status array_bind(ad_session **session, struct call *call, int count, ad_arra
     return chain_null(name);
 }
 
+static double multiplications_of(const struct call *call)
+{
+    if (call->op != OP_matmul)
+        return 0;
+    /* This is too many where both operands are stacks, which errs towards a flush. */
+    const struct layout *a = &call->operands[0].type->layout;
+    const double inner = (double)a->shape[a->ndim - 1];
+    return (double)layout_size(a) * (double)layout_size(&call->operands[1].type->layout) /
+           (inner ? inner : 1);
+}
+
 void array_write_call(ad_session *session, const struct call *call, int count,
                       const uint32_t *results)
 {
-    write_notification(&session->connection.output, op_table[call->op].name);
-    call_encode(call, count, results, &session->devices, &session->connection.output);
+    struct connection *connection = &session->connection;
+    pace_count(&session->pace, connection->sent_ever, connection->last_id,
+               multiplications_of(call));
+    write_notification(&connection->output, op_table[call->op].name);
+    call_encode(call, count, results, &session->devices, &connection->output);
 }
 
-ad_array *array_allocate(void)
+ad_array *array_allocate(ad_session *locked)
 {
-    ad_array *array = malloc(sizeof *array);
+    ad_array *array =
+        locked ? spares_take(&locked->spare_arrays, sizeof *array) : malloc(sizeof *array);
     if (!array)
         error_format(chain_error(), AD_ERROR_MEMORY, "out of host memory for an array");
     return array;
@@ -73,7 +88,7 @@ void array_establish(ad_array *array, ad_session *session, uint32_t handle,
 {
     array->argument = (struct argument){
         .kind = ARGUMENT_ARRAY, .handle = handle, .type = &array->type, .owner = array};
-    array->type = *type;
+    array_type_copy(&array->type, type);
     array->session = session;
     session->references++;
     array->sharers = 0;
@@ -83,10 +98,14 @@ void array_establish(ad_array *array, ad_session *session, uint32_t handle,
 
 void array_note_result(ad_array *array, const struct call *call, enum effort effort)
 {
-    array->footprint = footprint_of_result(&array->session->ledger, effort, ad_nbytes(array));
+    const ad_session *session = array->session;
+    array->footprint = footprint_of_result(&session->ledger, effort, ad_nbytes(array));
+    if (op_table[call->op].form != CLASS_SIZED)
+        array->footprint.batch = session->connection.sent_ever;
     for (int i = 0; i < call_argument_count(call); i++)
         if (array_at(call, i))
-            footprint_use(&array_at(call, i)->base->footprint, effort, &array->footprint);
+            footprint_use(&array_at(call, i)->base->footprint, effort, &array->footprint,
+                          &session->ledger);
 }
 
 /* The call's checks have seen to it that the first operand is an array. */
@@ -96,7 +115,8 @@ static void note_write(ad_session *session, const struct call *call)
     assert(target);
     for (int i = 1; i < call_argument_count(call); i++)
         if (array_at(call, i))
-            footprint_use(&array_at(call, i)->base->footprint, EFFORT_STORES, NULL);
+            footprint_use(&array_at(call, i)->base->footprint, EFFORT_STORES, NULL,
+                          &session->ledger);
     footprint_write(&target->base->footprint, &session->ledger);
 }
 
@@ -125,6 +145,9 @@ static ad_status queue_result(ad_session *session, ad_array *array, const struct
     if (status != AD_OK)
         return status;
 
+    /* To name a handle that is in use releases it. */
+    if (handle == session->revocable_handle)
+        connection_revoke(&session->connection);
     array_write_call(session, call, 1, &handle);
     status = connection_commit(&session->connection, chain_error());
     if (status != AD_OK) {
@@ -177,14 +200,12 @@ ad_array *array_call(ad_session *session, struct call *call, int count, ad_array
     if (array_bind(&session, call, count, operands) != AD_OK)
         return chain_open();
     const bool writes = op_writes(call->op);
-    ad_array *created = writes ? NULL : array_allocate();
-    if (!writes && !created)
-        return chain_open();
-
     session_lock(session);
-    const ad_status status =
-        writes ? queue_setitem(session, call) : queue_result(session, created, call);
-    session_send(session, status == AD_OK && op_effort(call->op) == EFFORT_STARTS);
+    ad_array *created = writes ? NULL : array_allocate(session);
+    const ad_status status = writes    ? queue_setitem(session, call)
+                             : created ? queue_result(session, created, call)
+                                       : AD_ERROR_MEMORY;
+    session_send(session, status == AD_OK && call->op == OP_to_device);
     session_unlock(session);
     if (status == AD_OK)
         return writes ? array_at(call, 0) : scope_adopt(created);
@@ -230,7 +251,7 @@ static ad_status queue_reserve(ad_session *session, ad_array *array, const struc
 
 ad_array *array_reserve(ad_session *session, struct call *call, const struct wait *wait)
 {
-    ad_array *array = array_allocate();
+    ad_array *array = array_allocate(NULL);
     if (!array)
         return chain_open();
     struct request request = {0};
@@ -253,7 +274,7 @@ ad_array *array_reserve(ad_session *session, struct call *call, const struct wai
 
 ad_array *array_from_number(struct number number)
 {
-    ad_array *array = array_allocate();
+    ad_array *array = array_allocate(NULL);
     if (!array)
         return chain_open();
     array->argument = argument_of_number(number);

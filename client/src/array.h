@@ -55,7 +55,8 @@ void array_release_list(ad_array *list);
 
 /* ---- The steps of a call. All but the first need the session's lock. ---- */
 
-ad_array *array_allocate(void);
+/* `locked` is a session whose lock is held, or NULL. `free` takes the result. */
+ad_array *array_allocate(ad_session *locked);
 
 /* Writes the message for a checked call, to be committed. */
 void array_write_call(ad_session *session, const struct call *call, int count,

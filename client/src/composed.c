@@ -10,7 +10,7 @@ struct places {
     ad_session *session;
     int count;
     ad_array **arrays;
-    uint32_t *handles;
+    uint32_t *handles, only_handle;
 };
 
 /* Static functions here need the session's lock. */
@@ -29,11 +29,12 @@ static ad_status places_take(struct places *places, enum op op, int wanted, int 
     if (wanted != count)
         return error_set(chain_error(), AD_ERROR_VALUE, "%s: it has %d result%s here, not %d",
                          op_table[op].name, count, count == 1 ? "" : "s", wanted);
-    places->handles = malloc((size_t)count * sizeof *places->handles + 1);
+    places->handles =
+        count <= 1 ? &places->only_handle : malloc((size_t)count * sizeof *places->handles);
     if (!places->handles)
         return error_set(chain_error(), AD_ERROR_MEMORY, "out of host memory for an array");
     for (; places->count < count; places->count++) {
-        ad_array *array = array_allocate();
+        ad_array *array = array_allocate(places->session);
         if (!array || handles_take(&places->session->handles, &places->handles[places->count],
                                    chain_error()) != AD_OK) {
             free(array);
@@ -155,6 +156,7 @@ ad_status composed_call(ad_session *session, const struct call *call, int count,
     session_send(session, status == AD_OK && composer.effort == EFFORT_STARTS);
     session_unlock(session);
     composer_end(&composer);
-    free(places.handles);
+    if (places.handles != &places.only_handle)
+        free(places.handles);
     return status;
 }

@@ -94,7 +94,7 @@ static bool has_failed(const struct connection *connection)
 
 static void clear_output(struct connection *connection)
 {
-    connection->sent = connection->committed = 0;
+    connection->sent = connection->committed = connection->revocable = 0;
     writer_truncate(&connection->output, 0);
 }
 
@@ -145,6 +145,7 @@ void connection_restart(struct connection *connection, int socket)
 
 ad_status connection_commit(struct connection *connection, struct error *error)
 {
+    connection->revocable = 0;
     if (!has_failed(connection) && !connection->output.failed) {
         connection->committed = connection->output.size;
         return AD_OK;
@@ -199,6 +200,7 @@ static bool receive(struct connection *connection)
 void connection_push(struct connection *connection)
 {
     struct writer *output = &connection->output;
+    connection->revocable = 0;
     if (connection->sent == connection->committed)
         return;
     const ssize_t count = transport_send(connection->socket, output->data + connection->sent,

@@ -24,6 +24,7 @@ struct connection {
     struct writer output;   /* write messages here, then commit them */
     size_t sent, committed; /* places in `output` */
     uint64_t sent_ever;
+    size_t revocable; /* bytes before `committed`; the next commit or push makes this 0 */
 
     char *input;
     size_t input_size;
@@ -73,6 +74,14 @@ void connection_restart(struct connection *connection, int socket);
 
 /* Accepts what was written to `output` since the last commit, or drops all of it. */
 ad_status connection_commit(struct connection *connection, struct error *error);
+
+/* Drops the revocable bytes. Nothing may have been written since they were committed. */
+static inline void connection_revoke(struct connection *connection)
+{
+    connection->committed -= connection->revocable;
+    connection->output.size = connection->committed;
+    connection->revocable = 0;
+}
 
 static inline bool connection_batch_full(const struct connection *connection)
 {

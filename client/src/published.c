@@ -122,7 +122,7 @@ ad_array *published_attach(ad_session *session, const char *name, const char *de
     if (check(session, name, "attach") != AD_OK || !session ||
         session_find_device(session, device, &place, chain_error()) != AD_OK)
         return chain_open();
-    ad_array *array = array_allocate();
+    ad_array *array = array_allocate(NULL);
     if (!array)
         return chain_open();
 

@@ -6,9 +6,8 @@
 
 void array_write_release(struct writer *writer, size_t count)
 {
-    write_notification(writer, "release");
-    write_array(writer, 2);
-    write_array(writer, 0);
+    static const char head[] = "\x93\x02\xa7release\x92\x90"; /* [2, "release", [[], */
+    write_packed(writer, head, sizeof head - 1);
     write_array(writer, count);
 }
 
@@ -19,11 +18,12 @@ static bool dispose(ad_array *array)
     ad_array *base = array->base;
     handles_give_back(&session->handles, array->argument.handle);
     if (array != base)
-        free(array);
+        spares_give(&session->spare_arrays, array);
     if (--base->sharers > 0)
         return false;
-    const bool urgent = footprint_release(&base->footprint, &session->ledger);
-    free(base);
+    const bool urgent =
+        footprint_release(&base->footprint, &session->ledger, session->connection.sent_ever);
+    spares_give(&session->spare_arrays, base);
     return urgent;
 }
 
@@ -32,6 +32,10 @@ static void release_in_session(ad_session *session, ad_array *list, size_t count
     struct connection *connection = &session->connection;
     bool urgent = false;
     session_lock(session);
+    /* A daemon that does not know the next operation would spoil any views of its result handle. */
+    const bool is_revocable = count == 1 && list->base->sharers == 1;
+    const size_t start = connection->committed;
+    session->revocable_handle = list->argument.handle;
     for (size_t left = count; left > 0;) {
         const size_t batch = left < ARRAY_MAX_LIST ? left : ARRAY_MAX_LIST;
         array_write_release(&connection->output, batch);
@@ -46,6 +50,8 @@ static void release_in_session(ad_session *session, ad_array *list, size_t count
         connection_commit(connection, &ignored);
         left -= batch;
     }
+    if (is_revocable)
+        connection->revocable = connection->committed - start;
     session_send(session, urgent);
     session_unlock_and_drop(session, count);
 }

@@ -13,6 +13,7 @@ static void free_fields(ad_session *session)
 {
     window_close(&session->window);
     handles_free(&session->handles);
+    spares_free(&session->spare_arrays);
     for (int i = 0; i < session->devices.count; i++)
         free(session->descriptions[i]);
     reply_free(&session->hello);
@@ -151,7 +152,8 @@ ad_status session_request(ad_session *session, const char *method, parameter_wri
 void session_send(ad_session *session, bool urgent)
 {
     struct connection *connection = &session->connection;
-    if (urgent || connection_batch_full(connection)) {
+    if (urgent || connection_batch_full(connection) ||
+        pace_is_due(&session->pace, connection->sent_ever)) {
         const struct wait wait = connection_begin_wait(connection);
         struct error ignored;
         connection_flush(connection, &wait, &ignored);

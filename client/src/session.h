@@ -5,10 +5,12 @@
 
 #include "client/src/footprint.h"
 #include "client/src/handles.h"
+#include "client/src/pace.h"
 #include "client/src/reply.h"
 #include "client/src/transport.h"
 #include "client/src/window.h"
 #include "proto/call.h"
+#include "proto/spares.h"
 
 #include <arrayd.h>
 
@@ -25,7 +27,10 @@ struct ad_session {
 
     size_t references; /* the caller's until ad_disconnect, one an array, one a session_request */
     struct handles handles;
+    struct spares spare_arrays;
+    uint32_t revocable_handle; /* whose release is the connection's revocable message */
     struct ledger ledger;
+    struct pace pace;
     struct window window;
 
     /* For fork.c: */
@@ -63,7 +68,7 @@ parameter_writer parameters_of_string;
 ad_status session_request(ad_session *session, const char *method, parameter_writer *parameters,
                           const void *context, struct reply *reply, struct error *error);
 
-/* Sends the batch if it is full or `urgent`. Needs the lock, and may release it for a while. A
+/* Sends the batch if it is full, due or `urgent`. Needs the lock, and may release it for a while. A
  * failure is left for the next call to find. */
 void session_send(ad_session *session, bool urgent);
 

@@ -39,8 +39,18 @@ static void temporaries_wait_and_a_product_does_not(void **state)
     assert_ok(ad_add_inplace(y, ad_int(1)));
     assert_string_equal(mock_drain(&mock), "");
     ad_matmul(y, y);
-    assert_string_equal(mock_drain(&mock), "arange negative square release add abs release "
-                                           "add setitem release matmul ");
+    assert_string_equal(mock_drain(&mock),
+                        "arange negative square add abs release add setitem release matmul ");
+}
+
+static void small_products_share_a_batch(void **state)
+{
+    (void)state;
+    ad_array *x = iota(MIB / 2);
+    ad_matmul(x, x);
+    assert_string_equal(mock_drain(&mock), "");
+    ad_matmul(x, x);
+    assert_string_equal(mock_drain(&mock), "arange matmul matmul ");
 }
 
 static void a_release_that_may_free_much_is_sent_at_once(void **state)
@@ -49,35 +59,71 @@ static void a_release_that_may_free_much_is_sent_at_once(void **state)
     ad_array *small = iota(8), *large = iota(MIB), *view = ad_flip(large, AD_ALL_AXES);
     mock_send(&mock, "[1, 2, nil, nil]");
     assert_ok(ad_eval(AD_ARRAYS(small, large)));
-    ad_array *reader = ad_negative(large);
+    ad_array *reader = ad_sum(large, AD_ALL_AXES, 0);
     ad_release(small);
     ad_release(large);
     assert_string_equal(mock_drain(&mock), "arange arange flip eval ");
     ad_release(view);
-    assert_string_equal(mock_drain(&mock), "negative release release release ");
-    ad_release(reader); /* it alone kept the large value alive */
+    assert_string_equal(mock_drain(&mock), "sum release release release ");
+    ad_release(reader); /* it may have been stored in the large value's place */
     assert_string_equal(mock_drain(&mock), "release ");
 
     ad_array *twice = iota(MIB);
     ad_negative(twice);
     ad_square(twice);
+    ad_matmul(twice, twice);
+    assert_string_equal(mock_drain(&mock), "arange negative square matmul ");
     ad_release(twice);
-    assert_string_equal(mock_drain(&mock), "arange negative square release ");
+    assert_string_equal(mock_drain(&mock), "release ");
 }
 
-static void a_full_batch_is_sent_and_handles_stay_small(void **state)
+static void a_release_waits_while_an_unsent_result_needs_the_array(void **state)
 {
     (void)state;
-    int made = 0;
-    for (; !raw_has_input(&mock.peer); made++)
-        ad_release(iota(1));
-    assert_in_range(made, 100, 10000);
-    for (int i = 0; i < 100; i++) {
-        uint32_t handle;
-        mock_expect(&mock, "arange");
-        assert_true(read_handle(mock.peer.message.parameters.ptr[0].via.array.ptr, &handle));
-        assert_int_equal(handle, 1);
-        mock_expect(&mock, "release");
+    ad_array *x = iota(MIB), *y = iota(MIB);
+    mock_send(&mock, "[1, 2, nil, nil]");
+    assert_ok(ad_eval(AD_ARRAYS(x, y)));
+    assert_string_equal(mock_drain(&mock), "arange arange eval ");
+    for (int i = 0; i < 2; i++) {
+        ad_array *next = ad_add(x, x);
+        ad_release(x);
+        x = next;
+    }
+    assert_string_equal(mock_drain(&mock), "");
+    ad_release(x);
+    assert_string_equal(mock_drain(&mock), "add add release release ");
+
+    ad_release(ad_negative(y));
+    assert_string_equal(mock_drain(&mock), "");
+    ad_release(y);
+    assert_string_equal(mock_drain(&mock), "negative release release ");
+}
+
+static void a_release_is_left_out_only_if_the_array_has_no_views(void **state)
+{
+    (void)state;
+    ad_array *x = iota(MIB);
+    ad_release(ad_flip(x, AD_ALL_AXES));
+    ad_release(ad_negative(x));
+    ad_matmul(x, x);
+    assert_string_equal(mock_drain(&mock), "arange flip release negative matmul ");
+}
+
+static void batches_grow_and_handles_stay_small(void **state)
+{
+    (void)state;
+    static const int sizes[] = {32, 64, 128, 256, 256};
+    for (size_t batch = 0; batch < COUNT(sizes); batch++) {
+        int made = 0;
+        for (; !raw_has_input(&mock.peer); made++)
+            ad_release(iota(1));
+        assert_int_equal(made, sizes[batch]);
+        for (int i = 0; i < made; i++) {
+            uint32_t handle;
+            mock_expect(&mock, "arange");
+            assert_true(read_handle(mock.peer.message.parameters.ptr[0].via.array.ptr, &handle));
+            assert_int_equal(handle, 1);
+        }
     }
 }
 
@@ -212,7 +258,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(temporaries_wait_and_a_product_does_not),
         TEST(a_release_that_may_free_much_is_sent_at_once),
-        TEST(a_full_batch_is_sent_and_handles_stay_small),
+        TEST(small_products_share_a_batch),
+        TEST(a_release_waits_while_an_unsent_result_needs_the_array),
+        TEST(a_release_is_left_out_only_if_the_array_has_no_views),
+        TEST(batches_grow_and_handles_stay_small),
         TEST(bad_answers_are_errors),
         TEST(a_parting_error_is_read_after_a_failed_send),
         TEST(a_bad_hello_names_the_address),

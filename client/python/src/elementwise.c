@@ -14,7 +14,8 @@ static ad_status apply_work(void *context)
 {
     struct application *application = context;
     const struct operands *operands = &application->operands;
-    struct call call = call_of(application->op);
+    struct call call;
+    call_init(&call, application->op);
     for (int i = 0; i < operands->count; i++)
         if (!operands->arrays[i])
             call.operands[i] = argument_of_number(operands->numbers[i]);
