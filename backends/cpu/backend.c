@@ -1,6 +1,7 @@
 /* The CPU backend. Every call finishes its work before it returns. */
 #include "backends/backend.h"
 
+#include "backends/cpu/blas_core.h"
 #include "backends/cpu/executor.h"
 #include "backends/cpu/gemm.h"
 #include "backends/cpu/host.h"
@@ -45,7 +46,7 @@ static ad_status cpu_probe(const struct backend_options *options, struct device_
     };
     snprintf(devices[0].description, sizeof devices[0].description,
              "%.80s, %d thread%s, %s, OpenBLAS %s", host_processor_name().text, options->threads,
-             options->threads == 1 ? "" : "s", loops_get()->name, gemm_core_name());
+             options->threads == 1 ? "" : "s", loops_get()->name, blas_core_name());
     *count = 1;
     return AD_OK;
 }

@@ -1,5 +1,6 @@
 #include "backends/cpu/gemm.h"
 
+#include "backends/cpu/blas_core.h"
 #include "backends/integers.h"
 #include "backends/kernel/scalar/c128.h"
 #include "backends/kernel/scalar/c64.h"
@@ -122,12 +123,8 @@ static void run_blocks(void *argument, int member, int64_t first, int64_t end)
 
 void gemm_prepare(void)
 {
+    blas_core_correct();
     openblas_set_num_threads(1);
-}
-
-const char *gemm_core_name(void)
-{
-    return openblas_get_corename();
 }
 
 /* How many threads the products can keep busy. */

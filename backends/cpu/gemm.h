@@ -10,9 +10,6 @@
  * each call, on the cores that the next program needs. */
 void gemm_prepare(void);
 
-/* The kernels that OpenBLAS chose for this processor. */
-const char *gemm_core_name(void);
-
 /* Returns when the product is done. On the crew's thread. */
 void gemm_run(struct crew *crew, const struct gemm *gemm);
 

@@ -3,11 +3,14 @@
 #define CPU_INTERPRETER_H
 
 #include "backends/cpu/plan.h"
+#include "backends/cpu/runs.h"
 
 struct interpreter {
     const struct plan *plan;
     struct tile tile;
-    struct source registers[PROGRAM_MAX_INSTRUCTIONS];
+    struct source
+        registers[PROGRAM_MAX_INSTRUCTIONS]; /* `data` is NULL while there are only runs */
+    struct runs runs[PROGRAM_MAX_INSTRUCTIONS];
     /* One value for each row of the tile, on its way from a fold or to a store: */
     _Alignas(64) union scalar row_values[PLAN_MAX_CAPACITY];
     int64_t row_indices[PLAN_MAX_CAPACITY];

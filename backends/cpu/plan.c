@@ -1,5 +1,7 @@
 #include "backends/cpu/plan.h"
 
+#include "backends/cpu/runs.h"
+
 #include <string.h>
 
 enum { FUNCTION_COST = 10 };
@@ -110,6 +112,25 @@ static void find_variation(struct plan *plan, const struct tiling *tiling)
         for (int arg = 0; arg < step->arity; arg++)
             if (plan->steps[step->instruction.args[arg]].variation > step->variation)
                 step->variation = plan->steps[step->instruction.args[arg]].variation;
+    }
+}
+
+/* Runs start at INDEX, and go on through the arithmetic whose other arguments are uniform. */
+static void find_runs(struct plan *plan)
+{
+    for (int i = 0; i < plan->launch->length; i++) {
+        struct step *step = &plan->steps[i];
+        const struct instruction *in = &step->instruction;
+        if (step->variation == VARIES_NEVER)
+            continue;
+        step->makes_runs =
+            in->code == CODE_INDEX || runs_suit(in, plan->launch->code[in->args[0]].type);
+        for (int arg = 0; arg < step->arity; arg++) {
+            const struct step *used = &plan->steps[in->args[arg]];
+            step->makes_runs &= used->makes_runs || used->variation != VARIES_BY_POINT;
+            step->meets_runs |= used->makes_runs;
+        }
+        step->meets_runs |= step->makes_runs;
     }
 }
 
@@ -224,6 +245,7 @@ ad_status plan_build(struct plan *plan, const struct launch *launch, const struc
     tiling_choose(&plan->tiling, launch, plan->capacity);
     if (plan->tiling.rank > 1 || plan->tiling.has_whole_rows)
         find_variation(plan, &plan->tiling);
+    find_runs(plan);
     for (int i = 0; i < launch->length; i++)
         if (launch->code[i].code == CODE_STORE)
             avoid_copies(plan, &plan->steps[i]);

@@ -24,9 +24,11 @@ struct step {
     struct instruction instruction;
     uint8_t variation; /* enum variation */
     uint8_t arity;
-    uint8_t size;   /* of an element of the register, or of what a STORE or REDUCE consumes */
-    bool must_copy; /* a load that a store could overwrite before its last use */
-    bool is_folded; /* an argument of a fold */
+    uint8_t size;    /* of an element of the register, or of what a STORE or REDUCE consumes */
+    bool must_copy;  /* a load that a store could overwrite before its last use */
+    bool is_folded;  /* an argument of a fold */
+    bool makes_runs; /* in the tiles where it can, the register is kept as runs */
+    bool meets_runs; /* it or one of its arguments makes them */
     uint16_t last_use;
     uint32_t place; /* of the register in the scratch space, or of a REDUCE in a layer; bytes */
     map_loop *loop; /* for a LOAD, what makes bools 0 or 1 */

@@ -98,6 +98,7 @@ struct buffer buffer_scrambled(int64_t count, int range);
     X(loads_come_before_stores)                 \
     X(the_largest_program_runs)                 \
     X(gathers_stay_within_their_limit)          \
+    X(positions_match_plain_loops)              \
     X(philox_matches_known_answers)             \
     X(casts_round_once_and_saturate)            \
     X(any_nonzero_byte_is_true)                 \
