@@ -119,6 +119,10 @@ struct backend {
      * when all is finished. NULL if the device has no priorities. */
     void (*set_urgent)(struct context *context, bool is_urgent);
 
+    /* Whether `finish` would return at once. It never waits, and may go on saying no after a
+     * failure. NULL if the backend cannot tell. */
+    bool (*is_finished)(struct context *context);
+
     /* Waits for all work, and reports what failed in it. */
     ad_status (*finish)(struct context *context, struct error *error);
 

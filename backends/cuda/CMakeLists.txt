@@ -19,7 +19,7 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 enable_language(CUDA)
 
 # The project's own options are not nvcc's.
-add_library(cuda_radix OBJECT radix.cu)
+add_library(cuda_radix OBJECT courier_kernel.cu radix.cu)
 set_target_properties(cuda_radix PROPERTIES
     COMPILE_OPTIONS "" COMPILE_DEFINITIONS CCCL_DISABLE_NVTX CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(cuda_radix PRIVATE ${PROJECT_SOURCE_DIR})
@@ -29,7 +29,7 @@ add_library(cuda_compiler STATIC compiler.c)
 target_include_directories(cuda_compiler SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_compiler PUBLIC proto ${CUDA_nvrtc_LIBRARY})
 
-arrayd_backend(cuda cuda.c gemm.c program.c)
+arrayd_backend(cuda courier.c cuda.c gemm.c program.c)
 target_link_libraries(backend_cuda PRIVATE
     kernel cuda_compiler cuda_radix ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
 

@@ -2,6 +2,7 @@
 #ifndef BACKENDS_CUDA_CONTEXT_H
 #define BACKENDS_CUDA_CONTEXT_H
 
+#include "backends/cuda/courier.h"
 #include "backends/kernel/runner.h"
 
 #include <cublas_v2.h>
@@ -14,6 +15,8 @@ struct context {
     cudaStream_t plain_stream, urgent_stream;
     cudaMemPool_t pool; /* the device's own */
     bool has_released;  /* since the last `finish` */
+    struct courier courier;
+    bool ends_with_parcel; /* nothing is queued behind the courier's last */
     void *scratch, *workspace;
     cublasHandle_t blas;
     struct runner *runner;
@@ -28,8 +31,9 @@ ad_status cuda_check_blas(cublasStatus_t result, const char *action, struct erro
 
 cudaDataType cuda_type(ad_dtype type); /* of the four that the libraries take */
 
-/* Makes the context's device the thread's, in case the thread has opened another since. */
-void cuda_select(const struct context *context);
+/* Call before queueing any work. Makes the context's device the thread's, in case the thread has
+ * opened another since. */
+void cuda_select(struct context *context);
 
 /* program.c */
 ad_status cuda_open_runner(struct context *context, const struct cudaDeviceProp *properties,

@@ -17,9 +17,10 @@ ad_status cuda_check(cudaError_t result, const char *action, struct error *error
     return error_set(error, status, "cannot %s: %s", action, cudaGetErrorString(result));
 }
 
-void cuda_select(const struct context *context)
+void cuda_select(struct context *context)
 {
     int current;
+    context->ends_with_parcel = false;
     if (cudaGetDevice(&current) != cudaSuccess || current != context->ordinal)
         cudaSetDevice(context->ordinal);
 }
@@ -73,6 +74,7 @@ static void close_context(struct context *context)
     runner_destroy(context->runner);
     if (context->blas)
         cublasDestroy(context->blas);
+    courier_close(&context->courier);
     cudaFree(context->workspace);
     cudaFree(context->scratch);
     if (context->plain_stream)
@@ -82,9 +84,23 @@ static void close_context(struct context *context)
     free(context);
 }
 
+/* After a fault no parcel arrives, and `finish` finds out why. */
+static bool is_finished(struct context *context)
+{
+    if (context->ends_with_parcel)
+        return courier_has_arrived(&context->courier);
+    const cudaError_t result = cudaStreamQuery(context->stream);
+    cudaGetLastError();
+    return result != cudaErrorNotReady;
+}
+
 static ad_status finish(struct context *context, struct error *error)
 {
-    cudaError_t result = cudaStreamSynchronize(context->stream);
+    const bool has_ended =
+        context->ends_with_parcel && !context->has_released && is_finished(context);
+    cudaError_t result = has_ended ? cudaSuccess : cudaStreamSynchronize(context->stream);
+    context->ends_with_parcel = false;
+    courier_deliver(&context->courier);
     if (result == cudaSuccess && context->has_released) {
         context->has_released = false;
         result = cudaMemPoolTrimTo(context->pool, 0);
@@ -113,6 +129,8 @@ static cudaError_t open_device(struct context *context)
             cudaMemPoolSetAttribute(context->pool, cudaMemPoolReuseAllowInternalDependencies, &no);
     if (result == cudaSuccess)
         result = cudaMalloc(&context->scratch, KERNEL_SCRATCH_BYTES);
+    if (result == cudaSuccess)
+        result = courier_open(&context->courier);
     return result;
 }
 
@@ -148,6 +166,7 @@ static ad_status open_context(const struct backend_options *options, int ordinal
 
 static ad_status allocate(struct context *context, size_t bytes, void **memory, struct error *error)
 {
+    cuda_select(context);
     const cudaError_t result =
         cudaMallocFromPoolAsync(memory, bytes, context->pool, context->stream);
     return cuda_check(result, "allocate device memory", error);
@@ -163,6 +182,7 @@ static void release(struct context *context, void *memory, size_t bytes)
 static ad_status upload(struct context *context, void *memory, size_t offset, const void *host,
                         size_t bytes, struct error *error)
 {
+    cuda_select(context);
     const cudaError_t result = cudaMemcpyAsync((char *)memory + offset, host, bytes,
                                                cudaMemcpyHostToDevice, context->stream);
     return cuda_check(result, "copy to the device", error);
@@ -171,6 +191,13 @@ static ad_status upload(struct context *context, void *memory, size_t offset, co
 static ad_status download(struct context *context, void *memory, size_t offset, void *host,
                           size_t bytes, struct error *error)
 {
+    cuda_select(context);
+    if (courier_has_room(&context->courier, bytes)) {
+        const cudaError_t result =
+            courier_send(&context->courier, (char *)memory + offset, host, bytes, context->stream);
+        context->ends_with_parcel = result == cudaSuccess;
+        return cuda_check(result, "copy from the device", error);
+    }
     const cudaError_t result = cudaMemcpyAsync(host, (char *)memory + offset, bytes,
                                                cudaMemcpyDeviceToHost, context->stream);
     return cuda_check(result, "copy from the device", error);
@@ -219,6 +246,7 @@ BACKEND_EXPORT const struct backend arrayd_backend = {
     .run_routine = run_routine,
     .run_library = cuda_run_library,
     .set_urgent = set_urgent,
+    .is_finished = is_finished,
     .finish = finish,
     .counters = counters,
 };

@@ -12,8 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SPIN_NANOSECONDS = 50000 };
-
 static const struct wait_host *wait_host;
 
 void connection_set_host(const struct wait_host *host)
@@ -46,7 +44,7 @@ ad_status connection_init(struct connection *connection, const char *address, st
                                       .descriptor = -1,
                                       .input = malloc(WIRE_MAX_MESSAGE),
                                       .wake = {-1, -1},
-                                      .may_spin = platform_has_spare_core()};
+                                      .spin.style = spin_style_for(platform_core_count())};
     if (!connection->input || !reader_init(&connection->reader)) {
         free(connection->input);
         return error_set(error, AD_ERROR_MEMORY, "out of host memory");
@@ -186,6 +184,7 @@ static bool receive(struct connection *connection)
         transport_receive(connection->socket, connection->input + connection->input_size,
                           WIRE_MAX_MESSAGE - connection->input_size, &connection->descriptor);
     if (count > 0) {
+        connection->is_lively = true;
         connection->input_size += (size_t)count;
         deliver_messages(connection);
         if (connection->polling)
@@ -213,6 +212,7 @@ void connection_push(struct connection *connection)
         return;
     }
     if (count > 0) {
+        connection->is_lively = true;
         connection->sent += (size_t)count;
         connection->sent_ever += (size_t)count;
     }
@@ -235,24 +235,26 @@ static struct pollfd socket_watch(const struct connection *connection)
                                                                               : POLLIN};
 }
 
-/* Waking from sleep takes longer than a small request does. */
-static bool spin(struct pollfd watches[2])
+/* Returns whether a watch is ready. */
+static bool spin(struct connection *connection, struct pollfd watches[2])
 {
-    const int64_t end = clock_now() + SPIN_NANOSECONDS;
-    while (poll(watches, 2, 0) <= 0)
-        if (clock_now() > end)
-            return false;
-    return true;
+    for (bool goes_on = spin_begin(&connection->spin); goes_on;
+         goes_on = spin_goes_on(&connection->spin))
+        if (poll(watches, 2, 0) > 0)
+            return true;
+    return false;
 }
 
 static void poll_for_all(struct connection *connection, int64_t deadline)
 {
     struct pollfd watches[2] = {socket_watch(connection), {connection->wake[0], POLLIN, 0}};
+    const bool spins = connection->is_lively;
+    connection->is_lively = false;
     connection->polling = true;
     connection->polling_output = watches[0].events & POLLOUT;
     pthread_mutex_unlock(&connection->lock);
 
-    if (!connection->may_spin || !spin(watches))
+    if (!spins || !spin(connection, watches))
         poll(watches, 2, wait_host ? HOST_TICK_MILLISECONDS : clock_timeout(deadline));
     char wakes[64];
     while (watches[1].revents && read(watches[1].fd, wakes, sizeof wakes) == sizeof wakes)

@@ -6,6 +6,7 @@
 #ifndef CLIENT_CONNECTION_H
 #define CLIENT_CONNECTION_H
 
+#include "proto/spin.h"
 #include "proto/wire.h"
 
 #include <pthread.h>
@@ -35,7 +36,9 @@ struct connection {
     uint64_t unwanted_responses;
 
     int wake[2]; /* a pipe that ends the poll */
-    bool polling, polling_output, may_spin;
+    bool polling, polling_output;
+    bool is_lively;   /* bytes have moved since the last poll began, so the next one spins */
+    struct spin spin; /* the poller's, without the lock */
     atomic_uint interrupts;
 };
 

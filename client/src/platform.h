@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether this process may run on more than one core. */
-bool platform_has_spare_core(void);
+/* How many cores this process may run on. */
+int platform_core_count(void);
 
 /* Maps shared memory that a child will not inherit. NULL unless the descriptor holds that many
  * bytes and can never shrink, which would turn an access into SIGBUS. */

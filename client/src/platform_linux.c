@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool platform_has_spare_core(void)
+int platform_core_count(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 }
 
 void *platform_map_window(int descriptor, size_t bytes)

@@ -2,21 +2,18 @@
 
 #include <stdlib.h>
 
-/* A job that takes longer than this hides the time that the loop needs to wake. */
-enum { SHORT_JOB_NANOSECONDS = 1000000 };
+/* A thread at work mostly looks at its mail sooner than another could be woken. */
+enum { PATIENCE_NS = 25000 };
 
-static void on_vigil(uv_idle_t *vigil)
-{
-    const struct device *device = vigil->data;
-    if (uv_hrtime() >= device->vigil_end_ns)
-        uv_idle_stop(vigil);
-}
+static void on_vigil(uv_idle_t *vigil);
 
-static void keep_loop_awake(struct device *device, uint64_t nanoseconds)
+/* Has the loop watch the mailbox for a moment, if it may. With the mailbox's lock. */
+static void keep_vigil(struct device *device)
 {
-    if (!device->worker.spins)
+    struct mailbox *mailbox = &device->worker.mailbox;
+    if (!spin_begin(&device->spin) || mailbox->is_watched)
         return;
-    device->vigil_end_ns = uv_hrtime() + nanoseconds;
+    mailbox->is_watched = true;
     uv_idle_start(&device->vigil, on_vigil);
 }
 
@@ -30,13 +27,15 @@ static void stop_if_idle(struct device *device)
     }
 }
 
-static void on_completion(uv_async_t *wakeup)
+static void take_completed(struct device *device)
 {
-    struct device *device = wakeup->data;
     struct mailbox *mailbox = &device->worker.mailbox;
     struct job_list jobs = TAILQ_HEAD_INITIALIZER(jobs);
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     TAILQ_CONCAT(&jobs, &mailbox->completed, link);
+    atomic_store_explicit(&mailbox->has_completed, false, memory_order_relaxed);
+    if (!TAILQ_EMPTY(&jobs))
+        keep_vigil(device);
     pthread_mutex_unlock(&mailbox->lock);
 
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
@@ -53,15 +52,49 @@ static void on_completion(uv_async_t *wakeup)
             submitter->progressed(submitter);
         }
     }
-    if (device->jobs == 0)
-        keep_loop_awake(device, SPIN_NANOSECONDS);
     stop_if_idle(device);
+}
+
+static void on_wakeup(uv_async_t *wakeup)
+{
+    take_completed(wakeup->data);
+}
+
+/* Unlocks the mailbox. */
+static void call_and_unlock(struct device *device, bool may_wait)
+{
+    pthread_cond_t *sleeper = worker_call(&device->worker, may_wait);
+    pthread_mutex_unlock(&device->worker.mailbox.lock);
+    if (sleeper)
+        pthread_cond_signal(sleeper);
+}
+
+static void on_vigil(uv_idle_t *vigil)
+{
+    struct device *device = vigil->data;
+    struct mailbox *mailbox = &device->worker.mailbox;
+    const bool goes_on = mailbox->has_completed || spin_goes_on(&device->spin);
+    if (!goes_on) {
+        spin_lock(&mailbox->lock);
+        mailbox->is_watched = false;
+        pthread_mutex_unlock(&mailbox->lock);
+        uv_idle_stop(vigil);
+    }
+    if (device->call_due_ns && (!goes_on || device->spin.now_ns >= device->call_due_ns)) {
+        device->call_due_ns = 0;
+        if (mailbox->has_news) {
+            spin_lock(&mailbox->lock);
+            call_and_unlock(device, false);
+        }
+    }
+    if (mailbox->has_completed)
+        take_completed(device);
 }
 
 ad_status device_start(struct device *device, uv_loop_t *loop, struct error *error)
 {
     uv_async_t *wakeup = &device->worker.mailbox.wakeup;
-    const int result = uv_async_init(loop, wakeup, on_completion);
+    const int result = uv_async_init(loop, wakeup, on_wakeup);
     if (result != 0)
         return error_set(error, AD_ERROR_MEMORY, "%s: %s", device->name, uv_strerror(result));
     wakeup->data = device;
@@ -72,6 +105,7 @@ ad_status device_start(struct device *device, uv_loop_t *loop, struct error *err
     }
     uv_idle_init(loop, &device->vigil);
     device->vigil.data = device;
+    device->spin.style = device->worker.spin_style;
     return AD_OK;
 }
 
@@ -100,27 +134,28 @@ void lane_init(struct lane *lane, struct submitter *submitter, struct device *de
 static void announce(struct device *device, bool may_wait)
 {
     struct mailbox *mailbox = &device->worker.mailbox;
-    pthread_cond_t *sleeper = worker_call(&device->worker, may_wait);
-    mailbox->has_news = true;
-    pthread_mutex_unlock(&mailbox->lock);
-    if (sleeper)
-        pthread_cond_signal(sleeper);
+    keep_vigil(device);
+    if (!mailbox->has_news)
+        device->call_due_ns = 0;
+    if (!may_wait && mailbox->is_watched && !device->call_due_ns)
+        device->call_due_ns = device->spin.now_ns + PATIENCE_NS;
+    atomic_store_explicit(&mailbox->has_news, true, memory_order_relaxed);
+    call_and_unlock(device, may_wait || mailbox->is_watched);
 }
 
 void device_post(struct device *device, struct job *job)
 {
     struct mailbox *mailbox = &device->worker.mailbox;
     device->jobs++;
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     TAILQ_INSERT_TAIL(&mailbox->submitted, job, link);
     /* A job behind its lane's running work can wait for the thread that has the lane. */
     announce(device, !job->lane || (job->lane->turn && job->kind != JOB_DOWNLOAD));
-    keep_loop_awake(device, SHORT_JOB_NANOSECONDS);
 }
 
 static void raise_flag(struct device *device, bool *flag)
 {
-    pthread_mutex_lock(&device->worker.mailbox.lock);
+    spin_lock(&device->worker.mailbox.lock);
     *flag = true;
     announce(device, false);
 }
@@ -161,7 +196,7 @@ bool device_cancel(struct job *job)
 struct device_figures device_figures(struct device *device)
 {
     struct mailbox *mailbox = &device->worker.mailbox;
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     const struct device_figures figures = mailbox->figures;
     pthread_mutex_unlock(&mailbox->lock);
     return figures;

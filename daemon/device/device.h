@@ -29,7 +29,8 @@ struct device {
     uint64_t jobs; /* outstanding */
     bool is_stopping;
     uv_idle_t vigil; /* while it is active, the loop polls without sleeping */
-    uint64_t vigil_end_ns;
+    struct spin spin;
+    uint64_t call_due_ns; /* when to wake a thread if none has looked at the mail; or 0 */
 
     uint32_t *spare_ids;
     uint32_t spare_count, id_count;

@@ -8,6 +8,7 @@ void executor_init(struct executor *executor, struct worker *worker)
 {
     *executor = (struct executor){
         .worker = worker,
+        .spin.style = worker->spin_style,
         .execution = {.routine.take_workspace = provision_workspace,
                       .backend = worker->backend,
                       .detour = {worker->host_backend, worker->options,
@@ -24,7 +25,7 @@ ad_status executor_open(struct executor *executor, struct error *error)
     pthread_mutex_unlock(&worker->lock);
     const ad_status status =
         worker->backend->open(worker->options, worker->ordinal, &context, error);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
     if (status == AD_OK) {
         executor->execution.context = context;
         worker->open_count++;
@@ -42,7 +43,7 @@ void executor_close(struct executor *executor)
     if (executor->execution.context)
         worker->backend->close(executor->execution.context);
     detour_close(&executor->execution.detour);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
 }
 
 static void fail_job(struct worker *worker, struct job *job, struct error *error)
@@ -78,7 +79,7 @@ static ad_status run_slice(struct executor *executor, struct job *job, struct er
     worker_stand_aside(executor);
     pthread_mutex_unlock(&worker->lock);
     const ad_status status = job_run_slice(execution, job, error);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
     provision_return_workspace(executor);
     if (status == AD_OK && job->kind == JOB_CHECK && !execution->holds)
         schedule_fail(&worker->schedule, job, job->verdict);
@@ -166,6 +167,41 @@ static void end_turn(struct executor *executor)
     worker->turn_count--;
 }
 
+/* Watches the stream and the mailbox for a moment, without the lock. True if mail came first. */
+static bool await_mail(struct executor *executor)
+{
+    struct worker *worker = executor->worker;
+    const struct execution *execution = &executor->execution;
+    bool has_mail = false;
+    pthread_mutex_unlock(&worker->lock);
+    while (!has_mail && !execution->backend->is_finished(execution->context) &&
+           spin_goes_on(&executor->spin))
+        has_mail = worker->mailbox.has_news;
+    spin_lock(&worker->lock);
+    return has_mail;
+}
+
+/* The turn's next job, if there is one before its work ends. A lane's jobs often come one by one,
+ * and the device would stand idle between them if each waited for the end of the one before. */
+static struct choice choose_next(struct executor *executor)
+{
+    struct worker *worker = executor->worker;
+    const struct turn *turn = &executor->turn;
+    worker_receive(worker);
+    struct choice choice = fairness_choose(&worker->fairness, &worker->schedule, turn);
+    if (choice.job || !worker->backend->is_finished || !spin_begin(&executor->spin))
+        return choice;
+    for (worker_share_out(worker); await_mail(executor); worker_share_out(worker)) {
+        worker_receive(worker);
+        if (turn->has_reply)
+            continue;
+        choice = fairness_choose(&worker->fairness, &worker->schedule, turn);
+        if (choice.job && choice.job->queue->turn == turn)
+            return choice;
+    }
+    return (struct choice){0};
+}
+
 static void run_turn(struct executor *executor, struct choice choice, struct error *unable)
 {
     struct worker *worker = executor->worker;
@@ -185,8 +221,7 @@ static void run_turn(struct executor *executor, struct choice choice, struct err
         worker_share_out(worker);
         if (!step(executor, &choice, unable) || !execution->context)
             break;
-        worker_receive(worker);
-        choice = fairness_choose(&worker->fairness, schedule, turn);
+        choice = choose_next(executor);
     }
     worker_share_out(worker);
     end_turn(executor);

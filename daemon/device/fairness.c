@@ -3,6 +3,7 @@
 enum {
     SLICE_NS = 10000000,
     MOST_STEPS = 64,
+    LONE_SCALE = 4,
     CREDIT_NS = 2 * SLICE_NS,     /* that a user can save up by being idle */
     LEAD_NS = SLICE_NS,           /* beyond which its short and blocking work waits too */
     MOST_LEAD_NS = 10 * SLICE_NS, /* that work which ran beside the others' can cost it */
@@ -126,12 +127,17 @@ static bool must_yield(const struct fairness *fairness, const struct share *shar
            virtual_time(fairness, last) < virtual_time(fairness, share);
 }
 
-static bool is_full(const struct turn *turn)
+/* The device stands idle for some microseconds between two turns. So while no other lane has a job,
+ * a turn of small jobs may be longer. */
+static bool is_full(const struct schedule *schedule, const struct turn *turn)
 {
-    return turn && turn->steps > 0 &&
-           (turn->steps >= MOST_STEPS ||
-            turn->load >= (turn->pace == PACE_SHORT ? short_turn : long_turn) ||
-            (turn->has_reply && turn->pace != PACE_SHORT));
+    if (!turn || turn->steps == 0)
+        return false;
+    const struct lane *first = TAILQ_FIRST(&schedule->lanes);
+    const int scale = first && first == turn->lane && !TAILQ_NEXT(first, link) ? LONE_SCALE : 1;
+    return turn->steps >= scale * MOST_STEPS ||
+           turn->load >= (turn->pace == PACE_SHORT ? scale * short_turn : long_turn) ||
+           (turn->has_reply && turn->pace != PACE_SHORT);
 }
 
 struct choice fairness_choose(struct fairness *fairness, struct schedule *schedule,
@@ -141,7 +147,7 @@ struct choice fairness_choose(struct fairness *fairness, struct schedule *schedu
     uint64_t retry_ns = UINT64_MAX, best_ns = UINT64_MAX;
     uint64_t neediest_ns =
         fairness->running ? virtual_time(fairness, fairness->running) : UINT64_MAX;
-    const struct lane *lane = is_full(turn) ? NULL : TAILQ_FIRST(&schedule->lanes);
+    const struct lane *lane = is_full(schedule, turn) ? NULL : TAILQ_FIRST(&schedule->lanes);
     for (; lane; lane = TAILQ_NEXT(lane, link)) {
         if ((lane->turn && lane->turn != turn) ||
             !assess(fairness, schedule, lane, &choice, &retry_ns))

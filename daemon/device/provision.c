@@ -19,7 +19,7 @@ static void unlock(const struct executor *executor)
 
 static void lock(const struct executor *executor)
 {
-    pthread_mutex_lock(&executor->worker->lock);
+    spin_lock(&executor->worker->lock);
 }
 
 bool provision_has_leftovers(const struct executor *executor)

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum { DEVICES_PER_BACKEND = MAX_DEVICES / CONFIG_MAX_BACKENDS };
-enum { CORES_TO_SPIN = 4 }; /* the loop, a worker, a client, and one for everybody else */
 
 static ad_status module_path(const struct config *config, const char *name, char *path,
                              size_t capacity, struct error *error)
@@ -56,6 +55,13 @@ static void configure_memory(struct device *device, const struct config *config)
     if (policy.low_bytes > policy.high_bytes)
         policy.low_bytes = policy.high_bytes;
     spill_init(&device->worker.schedule.spill, device->limit, policy);
+}
+
+/* A device that computes on the host's cores has better uses for them. */
+static enum spin_style choose_spin_style(const struct device *device, const struct config *config)
+{
+    const enum spin_style style = spin_style_for(config->cpu_threads * config->cpu_devices);
+    return style == SPIN_EAGER && !device->info.is_gpu ? SPIN_MODEST : style;
 }
 
 static void find_twin(struct registry *registry, struct device *device)
@@ -107,8 +113,7 @@ static ad_status add_devices(struct registry *registry, const struct config *con
         device->worker.info = &device->info;
         device->worker.options = &registry->options;
         device->worker.ordinal = is_cpu ? 0 : ordinal;
-        device->worker.spins =
-            device->info.is_gpu && config->cpu_threads * config->cpu_devices >= CORES_TO_SPIN;
+        device->worker.spin_style = choose_spin_style(device, config);
         device->worker.backend = backend;
         device->overflow = &registry->overflow;
         configure_memory(device, config);

@@ -5,7 +5,6 @@
 #include "daemon/device/executor.h"
 #include "daemon/device/sweep.h"
 
-#include <sched.h>
 #include <string.h>
 
 enum {
@@ -29,19 +28,19 @@ pthread_cond_t *worker_call(struct worker *worker, bool may_wait)
     return &worker->executors[__builtin_ctz(mailbox->sleepers)].called;
 }
 
-bool worker_receive(struct worker *worker)
+static void open_mail(struct worker *worker)
 {
     struct mailbox *mailbox = &worker->mailbox;
     struct schedule *schedule = &worker->schedule;
     struct job_list jobs = TAILQ_HEAD_INITIALIZER(jobs);
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     TAILQ_CONCAT(&jobs, &mailbox->submitted, link);
-    const bool trims = mailbox->wants_trim, stops = mailbox->wants_stop;
+    const bool trims = mailbox->wants_trim;
     schedule->needs_sweep |= mailbox->job_changed;
-    mailbox->has_news = mailbox->job_changed = mailbox->wants_trim = false;
+    mailbox->job_changed = mailbox->wants_trim = false;
+    atomic_store_explicit(&mailbox->has_news, false, memory_order_relaxed);
     pthread_mutex_unlock(&mailbox->lock);
 
-    schedule->now_ns = uv_hrtime();
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
         next = TAILQ_NEXT(job, link);
         job->slice_load = job_slice_load(job, worker->info);
@@ -50,8 +49,15 @@ bool worker_receive(struct worker *worker)
     }
     if (trims)
         pool_trim(&schedule->spill.pool);
-    sweep(schedule);
-    return !stops;
+}
+
+bool worker_receive(struct worker *worker)
+{
+    worker->schedule.now_ns = uv_hrtime();
+    if (worker->mailbox.has_news)
+        open_mail(worker);
+    sweep(&worker->schedule);
+    return !worker->mailbox.wants_stop;
 }
 
 void worker_report(struct worker *worker)
@@ -61,11 +67,14 @@ void worker_report(struct worker *worker)
     const bool has_news = !TAILQ_EMPTY(&schedule->ended);
     worker->figures.usage = schedule->spill.pool.usage;
     worker->figures.spill = schedule->spill.figures;
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     TAILQ_CONCAT(&mailbox->completed, &schedule->ended, link);
     mailbox->figures = worker->figures;
-    pthread_mutex_unlock(&mailbox->lock);
+    const bool wakes = has_news && !mailbox->is_watched;
     if (has_news)
+        atomic_store_explicit(&mailbox->has_completed, true, memory_order_relaxed);
+    pthread_mutex_unlock(&mailbox->lock);
+    if (wakes)
         uv_async_send(&mailbox->wakeup);
 }
 
@@ -76,35 +85,49 @@ static void wait_until(struct executor *executor, uint64_t deadline_ns)
     pthread_cond_timedwait(&executor->called, &executor->worker->mailbox.lock, &deadline);
 }
 
+static bool is_wanted(const struct mailbox *mailbox)
+{
+    return mailbox->has_news || mailbox->is_summoned || mailbox->wants_stop;
+}
+
+/* Spins for what is left of the thread's moment. True if it is wanted, or the deadline has come. */
+static bool spin_for_call(struct executor *executor, uint64_t deadline_ns)
+{
+    while (!is_wanted(&executor->worker->mailbox) && executor->spin.now_ns < deadline_ns)
+        if (!spin_goes_on(&executor->spin))
+            return false;
+    return true;
+}
+
 /* Waits for a call or the deadline, without the worker's lock. */
-static void rest(struct executor *executor, uint64_t deadline_ns, bool spins)
+static void rest(struct executor *executor, uint64_t deadline_ns)
 {
     struct worker *worker = executor->worker;
     struct mailbox *mailbox = &worker->mailbox;
     const unsigned bit = bit_of(executor);
-    pthread_mutex_lock(&mailbox->lock);
+    const uint64_t now_ns = worker->schedule.now_ns;
+    bool is_roused = false;
+    spin_lock(&mailbox->lock);
     pthread_mutex_unlock(&worker->lock);
     mailbox->workers &= ~bit;
-    if (spins && !mailbox->spinners) {
+    if (now_ns < executor->spin.end_ns && !mailbox->spinners) {
         mailbox->spinners = bit;
         pthread_mutex_unlock(&mailbox->lock);
-        for (uint64_t now = uv_hrtime(), end = now + SPIN_NANOSECONDS;
-             !mailbox->has_news && !mailbox->is_summoned && now < end && now < deadline_ns;
-             now = uv_hrtime())
-            sched_yield();
-        pthread_mutex_lock(&mailbox->lock);
+        is_roused = spin_for_call(executor, deadline_ns);
+        spin_lock(&mailbox->lock);
         mailbox->spinners = 0;
     }
-    if (!mailbox->has_news && !mailbox->is_summoned && !mailbox->wants_stop) {
+    if (!is_roused && !is_wanted(mailbox)) {
         mailbox->sleepers |= bit;
         wait_until(executor, deadline_ns);
         mailbox->sleepers &= ~bit;
         mailbox->is_called = false;
     }
-    mailbox->is_summoned &= mailbox->spinners != 0;
+    if (!mailbox->spinners)
+        atomic_store_explicit(&mailbox->is_summoned, false, memory_order_relaxed);
     mailbox->workers |= bit;
     pthread_mutex_unlock(&mailbox->lock);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
 }
 
 /* Leaves the work to the threads that have a context. */
@@ -112,7 +135,7 @@ static void lie_dormant(struct executor *executor)
 {
     struct worker *worker = executor->worker;
     struct mailbox *mailbox = &worker->mailbox;
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     pthread_mutex_unlock(&worker->lock);
     mailbox->workers &= ~bit_of(executor);
     mailbox->has_news = true;
@@ -123,7 +146,7 @@ static void lie_dormant(struct executor *executor)
         wait_until(executor, uv_hrtime() + DORMANT_SECONDS * UINT64_C(1000000000));
     mailbox->workers |= bit_of(executor);
     pthread_mutex_unlock(&mailbox->lock);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
 }
 
 static void *executor_main(void *argument)
@@ -132,19 +155,20 @@ static void *executor_main(void *argument)
     struct worker *worker = executor->worker;
     struct error error;
     pthread_setname_np(pthread_self(), worker->name);
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
     if (executor == worker->executors && worker->opens_at_once &&
         executor_open(executor, &error) != AD_OK)
         log_error("cannot open %s: %s", worker->name, error.text);
 
-    for (bool has_worked = false; worker_receive(worker);) {
+    while (worker_receive(worker)) {
         uint64_t retry_ns = UINT64_MAX;
         const enum progress progress = executor_work(executor, &retry_ns);
         if (progress == PROGRESS_UNABLE)
             lie_dormant(executor);
         else if (progress == PROGRESS_NONE)
-            rest(executor, retry_ns, has_worked && worker->spins);
-        has_worked = progress == PROGRESS_MADE;
+            rest(executor, retry_ns);
+        else
+            spin_begin(&executor->spin);
     }
     executor_close(executor);
     pthread_mutex_unlock(&worker->lock);
@@ -177,7 +201,7 @@ static int add_executor(struct worker *worker)
 void worker_summon(struct worker *worker)
 {
     struct mailbox *mailbox = &worker->mailbox;
-    pthread_mutex_lock(&mailbox->lock);
+    spin_lock(&mailbox->lock);
     mailbox->is_summoned = mailbox->spinners != 0;
     pthread_cond_t *sleeper = worker_call(worker, false);
     pthread_mutex_unlock(&mailbox->lock);
@@ -222,7 +246,7 @@ ad_status worker_start(struct worker *worker, struct error *error)
     TAILQ_INIT(&mailbox->completed);
     schedule_init(&worker->schedule);
 
-    pthread_mutex_lock(&worker->lock);
+    spin_lock(&worker->lock);
     const int result = add_executor(worker);
     pthread_mutex_unlock(&worker->lock);
     if (result == 0)
@@ -235,8 +259,8 @@ ad_status worker_start(struct worker *worker, struct error *error)
 void worker_stop(struct worker *worker)
 {
     /* Without a job, no thread is added from here on. */
-    pthread_mutex_lock(&worker->lock);
-    pthread_mutex_lock(&worker->mailbox.lock);
+    spin_lock(&worker->lock);
+    spin_lock(&worker->mailbox.lock);
     worker->mailbox.wants_stop = true;
     const int count = worker->executor_count;
     pthread_mutex_unlock(&worker->mailbox.lock);

@@ -7,13 +7,10 @@
 
 #include "daemon/device/execute.h"
 #include "daemon/device/fairness.h"
+#include "proto/spin.h"
 
 #include <pthread.h>
 #include <uv.h>
-
-/* Waking a thread takes longer than a small job does. The client's next one mostly comes by then.
- */
-enum { SPIN_NANOSECONDS = 100000 };
 
 struct device_figures {
     struct pool_usage usage;
@@ -24,15 +21,18 @@ struct device_figures {
 };
 
 struct mailbox {
-    _Atomic bool has_news;    /* since a thread last looked */
-    _Atomic bool is_summoned; /* the thread that spins is wanted */
-    pthread_mutex_t lock;     /* guards the rest */
+    _Atomic bool has_news;      /* since a thread last looked */
+    _Atomic bool is_summoned;   /* the thread that spins is wanted */
+    _Atomic bool has_completed; /* since the loop last looked */
+    _Atomic bool wants_stop;
+    pthread_mutex_t lock; /* guards the rest, and changes to those above */
     /* To the worker: */
     struct job_list submitted;
-    bool job_changed, wants_trim, wants_stop;
+    bool job_changed, wants_trim;
     bool is_called;                       /* a thread is on its way to look */
     unsigned sleepers, spinners, workers; /* a bit for each thread */
-    /* To the loop, which `wakeup` calls: */
+    /* To the loop, which `wakeup` calls unless it is watching: */
+    bool is_watched;
     struct job_list completed;
     struct device_figures figures;
     uv_async_t wakeup;
@@ -45,6 +45,7 @@ struct executor {
     pthread_t thread;
     pthread_cond_t called; /* with the mailbox's lock */
     struct turn turn;
+    struct spin spin;
     bool is_urgent;              /* its stream, now */
     bool has_released;           /* since its last finish */
     uint64_t reserved_bytes;     /* its part of the spill's */
@@ -61,8 +62,8 @@ struct worker {
     const struct device_info *info;
     const struct backend_options *options;
     int ordinal;
-    bool opens_at_once; /* else at its first job: an open GPU context takes memory */
-    bool spins;         /* it and the loop stay awake for a moment after each job */
+    bool opens_at_once;         /* else at its first job: an open GPU context takes memory */
+    enum spin_style spin_style; /* how its threads and the loop await the next job */
 
     struct mailbox mailbox;
 
