@@ -67,6 +67,8 @@ static bool keeps_too_much(struct graph *graph, struct value *keeper)
 {
     struct value *peers[MOST_PINNED], *keepers[WALK_CAP];
     const uint64_t allowed = 2 * value_bytes(keeper);
+    if (graph->released_bytes <= allowed)
+        return false;
     int count = 0;
     uint64_t bytes = find_pinned(graph, keeper, peers, &count), most = bytes;
     for (int i = 0; i < count; i++)
@@ -85,6 +87,9 @@ void graph_settle(struct graph *graph)
 {
     struct value *keepers[WALK_CAP];
     for (struct value *orphan; (orphan = graph_take_orphan(graph));) {
+        /* A pending orphan's size is an estimate, which a loop multiplies at every step. */
+        if (graph->released_bytes < ORPHAN_BYTES)
+            continue;
         const int count = find_keepers(graph, orphan, keepers);
         for (int i = 0; i < count; i++)
             if (keeps_too_much(graph, keepers[i]))

@@ -2,7 +2,7 @@
 
 #include "proto/spares.h"
 
-enum { ORPHAN_BYTES = 1 << 20, COST_CEILING = 1 << 20 };
+enum { COST_CEILING = 1 << 20 };
 #define BYTES_CEILING ((uint64_t)1 << 61)
 
 /* All graphs share these, which keeps them few and in the processor's cache. */
@@ -167,6 +167,10 @@ static void forget_orphan(struct value *value)
 static void note_orphan(struct graph *graph, struct value *value)
 {
     const uint64_t bytes = value_is_stored(value) ? value_bytes(value) : value->input_bytes;
+    if (value->holders == 0 && value_is_stored(value) && !value->is_released) {
+        value->is_released = true;
+        graph->released_bytes += bytes;
+    }
     if (value->holders == 0 && !value->is_orphan && bytes >= ORPHAN_BYTES) {
         value->is_orphan = true;
         LIST_INSERT_HEAD(&graph->orphans, value, orphan_link);
@@ -220,6 +224,7 @@ static void destroy(struct graph *graph, struct value *dying)
             graph->stored_bytes[value->device] -= value->buffer->access.bytes;
             buffer_release_for(value->buffer, &value->guest);
         }
+        graph->released_bytes -= value->is_released ? value_bytes(value) : 0;
         graph->value_count--;
         forget_orphan(value);
         spares_give(&spare_values, value);

@@ -52,7 +52,7 @@ enum value_kind {
     VALUE_CHECK,    /* the one bool that is its input; failed if that is false */
 };
 
-enum { VALUE_MAX_INPUTS = 3 };
+enum { VALUE_MAX_INPUTS = 3, ORPHAN_BYTES = 1 << 20 };
 
 /* What a pending value is to be. */
 struct recipe {
@@ -90,6 +90,7 @@ struct value {
     uint64_t input_bytes; /* that computing it reads */
 
     int64_t computed; /* elements that earlier programs computed without storing them */
+    bool is_released; /* it counts in the graph's released_bytes, even if it is held again */
     bool is_orphan;
     LIST_ENTRY(value) orphan_link;
 
@@ -110,6 +111,7 @@ struct graph {
     size_t pending_count, value_count, edge_count;
     uint64_t host_bytes;                /* in pending values */
     uint64_t stored_bytes[MAX_DEVICES]; /* by device */
+    uint64_t released_bytes;            /* in stored values that lost their last holder */
     LIST_HEAD(, value) orphans;         /* large values that lost their last holder but live on */
     uint64_t serial, mark;
 };
