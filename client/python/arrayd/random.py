@@ -62,7 +62,9 @@ class Generator:
     def __init__(
         self, seed: int | Sequence[int] | None = None, *, device: str | None = None
     ) -> None:
-        if isinstance(seed, int | np.integer) and 0 <= seed < WORDS:
+        if seed is None:  # without numpy.random, whose import every program would pay for
+            self._seed = int.from_bytes(os.urandom(8))
+        elif isinstance(seed, int | np.integer) and 0 <= seed < WORDS:
             self._seed = int(seed)
         else:
             self._seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
