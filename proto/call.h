@@ -92,7 +92,8 @@ struct call {
     const void *bytes; /* NULL for an absent word */
 };
 
-/* Makes all parameters absent. Of an absent operand it sets only the kind. */
+/* Makes all parameters absent. Copying in small parts is faster than the zeroing that compilers
+ * emit for so large a structure. */
 static inline void call_init(struct call *call, enum op op)
 {
     static const struct call absent = {.integers = {AD_NONE, AD_NONE, AD_NONE},
@@ -100,15 +101,14 @@ static inline void call_init(struct call *call, enum op op)
                                        .device = DEFAULT_DEVICE};
     call->op = op;
     for (int i = 0; i < CALL_MAX_OPERANDS; i++)
-        call->operands[i].kind = ARGUMENT_ABSENT;
+        memcpy(&call->operands[i], &absent.operands[0], sizeof(struct argument));
     const size_t rest = offsetof(struct call, integers);
     memcpy((char *)call + rest, (const char *)&absent + rest, sizeof absent - rest);
 }
 
-/* A call whose parameters are all absent, with zeros in its operands. */
 static inline struct call call_of(enum op op)
 {
-    struct call call = {0};
+    struct call call;
     call_init(&call, op);
     return call;
 }

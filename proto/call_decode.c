@@ -237,7 +237,6 @@ ad_status call_decode(enum op op, const msgpack_object_array *parameters,
     if (read_only_operands(parameters, call))
         return AD_OK;
 
-    *call = call_of(op);
     struct decoder decoder = {.devices = devices, .call = call, .storage = storage};
     bool optional = false;
     size_t place = 1;

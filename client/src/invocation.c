@@ -19,16 +19,20 @@ static int copy_parameters(const struct invocation *invocation, struct call *cal
     int operands = 0, integers = 0, flags = 0, lists = 0;
     for (const char *letter = op_table[call->op].signature; *letter; letter++) {
         operands += *letter == 'x' || *letter == 'o' || *letter == 'n';
-        integers += *letter == 'i' || *letter == 'u';
-        flags += *letter == 'f';
-        lists += *letter == 's' || *letter == 'a';
+        if (*letter == 'i' || *letter == 'u') {
+            call->integers[integers] = invocation->integers[integers];
+            integers++;
+        } else if (*letter == 'f') {
+            call->flags[flags] = invocation->flags[flags];
+            flags++;
+        } else if (*letter == 's' || *letter == 'a') {
+            call->lists[lists] = invocation->lists[lists];
+            lists++;
+        }
     }
     for (int i = 0; i < operands; i++)
         if (invocation->numbers[i].type != AD_AUTO)
             call->operands[i] = argument_of_number(invocation->numbers[i]);
-    memcpy(call->integers, invocation->integers, (size_t)integers * sizeof *call->integers);
-    memcpy(call->flags, invocation->flags, (size_t)flags * sizeof *call->flags);
-    memcpy(call->lists, invocation->lists, (size_t)lists * sizeof *call->lists);
     call->dtype = invocation->dtype;
     call->bytes = invocation->word;
     call->byte_count = invocation->word ? strlen(invocation->word) : 0;
@@ -132,7 +136,7 @@ static ad_status translate_and_run(const struct invocation *invocation, int coun
         return error_set(chain_error(), AD_ERROR_VALUE, "%s: there is no place for the results",
                          op_table[invocation->op].name);
     struct translation translation;
-    translation.call = call_of(invocation->op);
+    call_init(&translation.call, invocation->op);
     translation.session = invocation->session;
     translation.arrays = NULL;
     const ad_status status = run(invocation, &translation, count, results);

@@ -43,7 +43,10 @@ struct item *composer_item(struct composer *c, const struct item *like)
         composer_fail(c, AD_ERROR_MEMORY, "out of host memory");
         return NULL;
     }
-    *item = *like;
+    item->argument = like->argument;
+    array_type_copy(&item->type, &like->type);
+    item->composer = c;
+    item->is_operand = like->is_operand;
     item->argument.type = &item->type;
     item->has_own_cell = false;
     item->older = c->newest;
@@ -62,7 +65,7 @@ static const struct item *bind_argument(struct composer *c, const struct argumen
     item->argument.type = &item->type;
     item->is_operand = argument->kind == ARGUMENT_ARRAY;
     if (argument->kind == ARGUMENT_ARRAY)
-        item->type = *argument->type;
+        array_type_copy(&item->type, argument->type);
     else if (argument->kind == ARGUMENT_NUMBER)
         item->type.dtype = argument->number.type;
     return item;

@@ -56,7 +56,7 @@ const struct item *item_call(struct composer *c, struct call *call, int count,
     if (outcome.is_view && count > 0) {
         struct item *view = composer_item(c, operands[0]);
         if (view)
-            view->type = outcome.type;
+            array_type_copy(&view->type, &outcome.type);
         return view ? view : &c->stand_in;
     }
     item_spend(c, call->op == OP_reshape ? EFFORT_FUSES : op_effort(call->op));

@@ -194,11 +194,6 @@ class Array(_core.ArrayBase):
         return self.size * self.itemsize
 
     @property
-    def T(self) -> Array:
-        """A view with the axes reversed."""
-        return _core.call("permute_dims", self, range(self.ndim)[::-1])
-
-    @property
     def mT(self) -> Array:
         """A view with the last two axes swapped."""
         return _core.call("matrix_transpose", self)

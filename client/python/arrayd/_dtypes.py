@@ -27,6 +27,7 @@ from numpy import (
 )
 from numpy.typing import DTypeLike
 
+from . import _core
 from ._array import Array, ArrayLike
 from ._creation import asarray
 
@@ -63,6 +64,8 @@ def astype(
     x: ArrayLike, dtype: DTypeLike, /, *, copy: builtins.bool = True, device: str | None = None
 ) -> Array:
     """`x` in another type. With `copy=False`, `x` itself if it already fits."""
+    if copy and device is None and dtype is not None and isinstance(x, Array):
+        return _core.call("astype", x, dtype)
     return asarray(asarray(x), dtype, device=device, copy=copy or None)
 
 

@@ -3,13 +3,15 @@
 
 struct parameters {
     struct invocation invocation;
-    struct operands operands;
     int integer_count, flag_count, list_count;
-    int64_t lists[CALL_MAX_LISTS][AD_MAX_DIMS];
     struct place place;
     PyObject *sequence; /* of arrays, as a tuple */
     ad_array **arrays;
     ad_dtype context; /* says what an integer beyond 64 bits means */
+
+    /* Not zeroed: */
+    struct operands operands;
+    int64_t lists[CALL_MAX_LISTS][AD_MAX_DIMS];
 };
 
 static const char *name_of(const struct parameters *parameters)
@@ -211,7 +213,8 @@ static bool find_session(struct parameters *parameters)
 static bool parameters_read(struct parameters *parameters, PyObject *name, PyObject *const *objects,
                             Py_ssize_t count)
 {
-    *parameters = (struct parameters){.operands.beside = first_array(objects, count)};
+    memset(parameters, 0, offsetof(struct parameters, operands));
+    operands_start(&parameters->operands, first_array(objects, count));
     Py_ssize_t length;
     const char *text = PyUnicode_AsUTF8AndSize(name, &length);
     if (!text)

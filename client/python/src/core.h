@@ -48,7 +48,10 @@ PyObject *array_base_create(void);
 
 static inline bool is_array(PyObject *object)
 {
-    return Py_TYPE(object) == imports.array_type || PyObject_TypeCheck(object, imports.array_base);
+    /* The search through base classes is slow, so the commonest other operands skip it. */
+    return Py_TYPE(object) == imports.array_type ||
+           (!PyFloat_CheckExact(object) && !PyLong_CheckExact(object) && object != Py_None &&
+            PyObject_TypeCheck(object, imports.array_base));
 }
 
 static inline ad_array *array_of(PyObject *object)
@@ -81,7 +84,7 @@ PyObject *number_to_object(const struct number *number);
 /* Whether an operator should take it, rather than leave the operation to the other side. */
 bool is_operand(PyObject *object);
 
-/* The operands of one call. Zero `count` and `temporaries` to start. */
+/* The operands of one call. */
 struct operands {
     int count;
     PyObject *beside; /* an array that host data should join, or None */
@@ -89,6 +92,13 @@ struct operands {
     struct number numbers[CALL_MAX_OPERANDS]; /* for those whose array is NULL */
     PyObject *temporaries;                    /* a list; the caller drops it */
 };
+
+static inline void operands_start(struct operands *operands, PyObject *beside)
+{
+    operands->count = 0;
+    operands->beside = beside;
+    operands->temporaries = NULL;
+}
 
 /* The first array among the objects, or None. Borrowed. */
 PyObject *first_array(PyObject *const *objects, Py_ssize_t count);

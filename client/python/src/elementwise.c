@@ -32,9 +32,7 @@ static PyObject *apply(enum op op, PyObject *const *objects, int count, bool is_
     application.op = op;
     application.is_inplace = is_inplace;
     application.result = NULL;
-    operands->count = 0;
-    operands->temporaries = NULL;
-    operands->beside = first_array(objects, count);
+    operands_start(operands, first_array(objects, count));
 
     bool succeeded = true;
     for (int i = 0; i < count && succeeded; i++) {

@@ -88,7 +88,8 @@ PyObject *index_read(PyObject *x, PyObject *key)
 static int write_operand(PyObject *x, PyObject *key, PyObject *value)
 {
     struct index index;
-    struct operands source = {.beside = x};
+    struct operands source;
+    operands_start(&source, x);
     PyObject *result = NULL;
     if (index_from_key(x, key, &index) && operands_add(&source, value, 'o', OP_setitem, AD_AUTO))
         result = invoke_for_object(&(struct invocation){

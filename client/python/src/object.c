@@ -59,6 +59,17 @@ static PyObject *get_attribute(PyObject *self, void *which)
     }
 }
 
+static PyObject *get_transposed(PyObject *self, void *unused)
+{
+    (void)unused;
+    const int ndim = ad_ndim(array_of(self));
+    int64_t axes[AD_MAX_DIMS];
+    for (int i = 0; i < ndim; i++)
+        axes[i] = ndim - 1 - i;
+    return invoke_for_object(&(struct invocation){OP_permute_dims, .operands = {array_of(self)},
+                                                  .lists = {{ndim, axes}}});
+}
+
 #define ATTRIBUTE(name, which, text)                       \
     {                                                      \
         name, get_attribute, NULL, text, &(enum attribute) \
@@ -75,6 +86,7 @@ static PyGetSetDef attributes[] = {
     ATTRIBUTE("size", SIZE, "The number of elements."),
     ATTRIBUTE("dtype", DTYPE, "The type of the elements, as a NumPy dtype."),
     ATTRIBUTE("device", DEVICE, "The name of the device, such as 'cuda:0'."),
+    {"T", get_transposed, NULL, "A view with the axes reversed.", NULL},
     ATTRIBUTE("_read_only", READ_ONLY, "Whether writes are refused."),
     ATTRIBUTE("_base_id", BASE_ID, "A number that an array shares only with its views."),
     {0},
@@ -108,6 +120,8 @@ static int to_bool(PyObject *self)
 static PyObject *convert(PyObject *self, PyTypeObject *type)
 {
     PyObject *item = only_element(self, PyExc_TypeError, "index or reduce it first");
+    if (item && Py_TYPE(item) == type)
+        return item;
     PyObject *number = item ? PyObject_CallFunctionObjArgs((PyObject *)type, item, NULL) : NULL;
     Py_XDECREF(item);
     return number;
