@@ -2,7 +2,7 @@
 
 #include "daemon/graph/apply.h"
 #include "daemon/graph/evaluate.h"
-#include "daemon/graph/terms.h"
+#include "daemon/graph/joins.h"
 
 static struct cell *cell_in(const struct item *item)
 {
@@ -35,6 +35,21 @@ static void write_through(struct composer *composer, const struct call *call,
                           const struct outcome *outcome)
 {
     apply_write(composer->context, composer->op, call, outcome);
+}
+
+static void place(const struct item *whole, const struct item *region, const struct item *part,
+                  bool is_first)
+{
+    struct builder builder;
+    struct cell *target = cell_in(whole);
+    struct failure *failure =
+        begin(&builder, whole->composer, 2, (const struct item *[]){whole, part});
+    struct value *value = NULL;
+    if (!failure)
+        value = builder_finish(&builder, term_join(&builder, &whole->type.layout, whole->type.dtype,
+                                                   is_first ? NULL : target->value,
+                                                   &region->type.layout, term_of(&builder, part)));
+    cell_settle(builder.graph, target, value, failure);
 }
 
 static void *positions(struct composer *composer, const struct layout *layout)
@@ -156,8 +171,8 @@ static void release(struct composer *composer, void *cell)
 
 void composing_start(struct composing *composing, struct graph *graph)
 {
-    static const struct engine engine = {apply, write_through, positions, gather,
-                                         guard, scatter,       routine,   release};
+    static const struct engine engine = {apply, write_through, place,   positions, gather,
+                                         guard, scatter,       routine, release};
     composing->composer.devices = &graph->registry->list;
     composing->composer.engine = &engine;
     composing->composer.context = graph;

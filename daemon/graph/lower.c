@@ -1,12 +1,18 @@
 /* Dispatch, and the operations that only move elements. */
+#include "daemon/graph/joins.h"
 #include "daemon/graph/lowering.h"
+
+static bool fuses_its_operands(enum op op);
 
 const struct term *lowering_operand(const struct lowering *lowering, int operand, ad_dtype dtype)
 {
     const struct argument *argument = &lowering->call->operands[operand];
     if (argument->kind == ARGUMENT_NUMBER)
         return term_number(lowering->builder, argument->number, dtype);
-    return term_view(lowering->builder, lowering->cells[operand]->value, &argument->type->layout);
+    struct value *value = lowering->cells[operand]->value;
+    if (value_is_join(value) && fuses_its_operands(lowering->call->op))
+        return term_read_join(lowering->builder, value, &argument->type->layout);
+    return term_view(lowering->builder, value, &argument->type->layout);
 }
 
 const struct term *lowering_positions(const struct lowering *lowering)
@@ -76,6 +82,12 @@ static const struct term *lower_setitem(const struct lowering *lowering)
 #define lower_diagonal NULL
 #define LOWERING_ROW(name, signature, parameters, summary, rule) [OP_##name] = lower_##rule,
 static lowering_function *const lowerings[OP_COUNT] = {CORE_OPS(LOWERING_ROW)};
+
+static bool fuses_its_operands(enum op op)
+{
+    return op_table[op].arity || op == OP_where || op == OP_clip ||
+           lowerings[op] == lower_reduction;
+}
 
 struct value *lower(struct graph *graph, enum op origin, const struct call *call,
                     const struct outcome *outcome, struct cell *const *cells)

@@ -43,7 +43,7 @@ enum value_kind {
     VALUE_MAP,
     VALUE_REDUCE, /* the `enum reduction` in `op` over `axes` of inputs of one shape */
     /* Input 1's value, with input 0 in place of the elements that input 1's layout picks. If that
-     * is all of them, input 1 is a TERM_INDEX. */
+     * is all of them, input 1 is a TERM_INDEX. For a third input, see joins.h. */
     VALUE_WRITE,
     VALUE_GEMM,     /* the product of two stacks of matrices that gemm_form_of accepts */
     VALUE_HOST,     /* the bytes in `host` */

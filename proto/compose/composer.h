@@ -32,6 +32,10 @@ struct engine {
                    const struct outcome *outcome);
     void (*write)(struct composer *composer, const struct call *call,
                   const struct outcome *outcome);
+    /* Writes the part to `region`, a box within the new array `whole`. The first part forgets what
+     * `whole` held, so the later ones must cover all the rest. */
+    void (*place)(const struct item *whole, const struct item *region, const struct item *part,
+                  bool is_first);
     void *(*positions)(struct composer *composer, const struct layout *layout);
     void *(*gather)(const struct item *x, const struct item *positions);
     void *(*guard)(const struct item *x, const struct item *holds, const struct error *otherwise);

@@ -2,8 +2,12 @@
 #include "proto/compose/join.h"
 
 #include "proto/compose/parameters.h"
+#include "proto/compose/result.h"
 
 #include <inttypes.h>
+
+/* From so many elements, filling a frame costs more than a launch for each of its margins. */
+enum { LARGE_FRAME = 1 << 22 };
 
 /* Inexact types go first: float16 holds int8 and uint8, but not their own common type. */
 static ad_dtype common_dtype(int count, const struct item *const *parts)
@@ -15,6 +19,20 @@ static ad_dtype common_dtype(int count, const struct item *const *parts)
     for (int i = 0; i < count; i++)
         common = dtype_promote(common, item_dtype(parts[i]));
     return common;
+}
+
+/* Like item_assign, but readers may fuse with the result; see `place` in struct engine. */
+static void place(const struct item *whole, const struct item *region, const struct item *part,
+                  bool is_first)
+{
+    struct composer *c = whole->composer;
+    if (c->has_failed || item_size(region) == 0)
+        return;
+    item_spend(c, EFFORT_STORES);
+    if (item_size(region) == item_size(whole))
+        item_assign(region, part);
+    else if (c->engine)
+        c->engine->place(whole, region, part, is_first);
 }
 
 const struct item *item_concat(int count, const struct item *const *parts, int64_t axis)
@@ -44,7 +62,7 @@ const struct item *item_concat(int count, const struct item *const *parts, int64
     int64_t start = 0;
     for (int i = 0; i < count && !c->has_failed; i++) {
         const int64_t stop = start + item_extent(parts[i], along);
-        item_assign(item_slice(result, along, start, stop, 1), parts[i]);
+        place(result, item_slice(result, along, start, stop, 1), parts[i], start == 0);
         start = stop;
     }
     return result;
@@ -65,9 +83,16 @@ const struct item *item_frame(const struct item *x, const int64_t *before, const
     composer_require_shape(c, &shape);
 
     const struct item *result = item_zeros(c, shape_of(&shape), item_dtype(x));
-    if (value && item_is_given(value))
-        item_assign(result, value);
-    item_assign(item_index(result, shape.ndim + 1, inside), x);
+    const bool has_value = value && item_is_given(value);
+    const bool spares_fill = item_size(x) >= LARGE_FRAME && (!has_value || item_ndim(value) == 0);
+    const struct item *margin = spares_fill ? item_zeros(c, NO_DIMS, item_dtype(x)) : result;
+    if (has_value)
+        item_assign(margin, value);
+    place(result, item_index(result, shape.ndim + 1, inside), x, spares_fill);
+    for (int axis = 0; spares_fill && axis < shape.ndim; axis++) {
+        place(result, item_slice(result, axis, 0, inside[axis].start, 1), margin, false);
+        place(result, item_slice(result, axis, inside[axis].stop, AD_NONE, 1), margin, false);
+    }
     return result;
 }
 
