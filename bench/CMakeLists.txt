@@ -1,7 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
-add_executable(measure measure.c)
-target_link_libraries(measure PRIVATE arrayd_client)
+foreach(program measure first_result)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE arrayd_client)
+endforeach()
 
 if(ARRAYD_CUDA)
     find_package(CUDAToolkit QUIET)

@@ -1,183 +1,153 @@
-#!/usr/bin/env python3
-"""Measures single kernels against a copy or NumPy. Fails if a result is wrong or a goal is missed.
+"""Single kernels on large arrays, called from C, against the card's own copy or else NumPy."""
 
-docs/performance.md describes the method.
-"""
-
-import argparse
+import functools
 import statistics
 import subprocess
-import sys
 import timeit
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/support"))
-from local_daemon import Daemon, local_daemon  # noqa: E402
+from libraries import WrongResult
+from programs import chain
+from results import Score
+from setting import Bench, Daemon, divide, in_unit, with_unit
 
 Data = np.typing.NDArray[Any]
 
 COLUMNS = 2**14
-GPU_MEBIBYTES, CPU_MEBIBYTES = 1024, 256
+GPU_ROWS, CPU_ROWS = 2**14, 2**12
 SAMPLE_STEP = 1021  # a prime, so that the samples fall in every column
 TOLERANCE = 2e-6
-NUMPY_REPEATS = 5
-COPY_SHARE_GOAL, NUMPY_RATIO_GOAL = 0.85, 3.0
-
-
-def chain(x: Data, y: Data) -> Any:
-    return np.sqrt(np.exp(-x * x) * y + 1) * 0.5 - np.tanh(x + y)
+CPU_CHAIN_GOAL = 3
 
 
 @dataclass
-class Workload:
+class Kernel:
     arrays_moved: int  # read or written in full
     numpy: Callable[[Data, Data], Any]
     sample: Callable[[Data, Data], Any]  # the sampled elements of the result, in float64
+    goal: float = 0.85
 
 
-def sampled(x: Data) -> Data:
-    return x.reshape(-1)[::SAMPLE_STEP].astype(np.float64)
+def sampled(x: Any) -> Data:
+    return np.asarray(x).flat[::SAMPLE_STEP].astype(np.float64)
 
 
-def summing(axis: int | None) -> Workload:
-    return Workload(1, lambda x, y: x.sum(axis), lambda x, y: sampled(x.sum(axis, np.float64)))
+def mapping(function: Callable[[Data, Data], Any]) -> Kernel:
+    return Kernel(3, function, lambda x, y: function(sampled(x), sampled(y)))
 
 
-WORKLOADS = {
-    "chain": Workload(3, chain, lambda x, y: chain(sampled(x), sampled(y))),
+def summing(axis: int | None) -> Kernel:
+    return Kernel(1, lambda x, y: x.sum(axis), lambda x, y: sampled(x.sum(axis, np.float64)))
+
+
+def variance(x: Data) -> Any:
+    """By rows, to spare a float64 copy of the whole."""
+    mean = x.mean(dtype=np.float64)
+    return np.mean([np.mean(np.square(row - mean)) for row in x])
+
+
+KERNELS = {
+    "add": mapping(np.add),
+    "chain": mapping(functools.partial(chain, np)),
     "sum_all": summing(None),
     "sum_rows": summing(1),
     "sum_columns": summing(0),
+    "var": Kernel(1, lambda x, y: x.var(), lambda x, y: variance(x)),
+    "argmax": Kernel(1, lambda x, y: x.argmax(), lambda x, y: x.argmax()),
+    "transpose": Kernel(2, lambda x, y: x.T.copy(), lambda x, y: sampled(x.T), goal=0.75),
 }
 
 
-@dataclass
-class Measurement:
-    seconds: float
-    launches: int
-    right: bool
+class Arrays:
+    """The inputs, as files in the daemon's folder, and the programs that time work on them."""
 
+    def __init__(self, bench: Bench, daemon: Daemon) -> None:
+        self.bench, self.daemon = bench, daemon
+        with ThreadPoolExecutor() as threads:
+            self.x, self.y = threads.map(self.make, "xy")
+            samples = threads.map(lambda kernel: kernel.sample(self.x, self.y), KERNELS.values())
+            self.expected = dict(zip(KERNELS, samples, strict=True))
 
-class Bench:
-    def __init__(self, build: Path, daemon: Daemon) -> None:
-        self.build, self.daemon = build, daemon
-        lines = self.run("measure", "").splitlines()
-        self.devices = {name: text for name, _, text in (line.partition(" ") for line in lines)}
-        self.x = self.y = np.empty(0, np.float32)
+    def make(self, name: str) -> Data:
+        rows = max(2, int((GPU_ROWS if self.bench.on_gpu else CPU_ROWS) * self.bench.size))
+        array = np.random.default_rng(ord(name)).random((rows, COLUMNS), np.float32)
+        if name == "x":
+            array *= 3
+            array -= 1
+        np.save(self.daemon.folder / f"{name}.npy", array)
+        return array
 
-    def run(self, program: str, device: str, *arguments: object) -> str:
-        return subprocess.check_output(
-            [self.build / "bench" / program, *map(str, arguments)],
+    def run(self, program: str, device: str, *arguments: object) -> list[list[str]]:
+        command = [self.bench.build / "bench" / program, *arguments, self.bench.warm_up_seconds]
+        output = subprocess.check_output(
+            list(map(str, command)),
             cwd=self.daemon.folder,
             env=self.daemon.environment(device),
             text=True,
         )
+        return [line.split() for line in output.splitlines()]
 
-    def cuda_twin(self, device: str) -> str | None:
-        """The CUDA device that is the same model of card, whose copies are the peer."""
-        if device.startswith("cuda:"):
-            return device
-        cards = (name for name in self.devices if name.startswith("cuda:"))
-        text = self.devices[device]
-        return next((name for name in cards if self.devices[name].split(",")[0] in text), None)
+    def checked_median(self, title: str, lines: list[list[str]]) -> float:
+        _, seconds, launches, paths = zip(*(row for row in lines if row[0] == title), strict=True)
+        samples = np.stack([np.load(self.daemon.folder / path) for path in paths])
+        tolerance = 0 if samples.dtype.kind == "i" else TOLERANCE
+        if not np.allclose(samples, self.expected[title], tolerance, tolerance):
+            raise WrongResult(f"off by {np.abs(samples - self.expected[title]).max():.3g}")
+        if "0" in launches:
+            raise WrongResult("nothing was computed while the clock ran")
+        if self.bench.on_gpu and title == "chain" and set(launches) != {"1"}:
+            self.bench.results.fault("chain is not one kernel")
+        return statistics.median(map(float, seconds))
 
-    def make_inputs(self, mebibytes: int) -> None:
-        if self.x.nbytes == mebibytes * 2**20:
-            return
-        rng, shape = np.random.default_rng(1), (mebibytes * 2**18 // COLUMNS, COLUMNS)
-        self.x, self.y = 3 * rng.random(shape, np.float32) - 1, rng.random(shape, np.float32)
-        np.save(self.daemon.folder / "x.npy", self.x)
-        np.save(self.daemon.folder / "y.npy", self.y)
-
-    def measure(self, device: str) -> dict[str, Measurement]:
-        lines = [line.split() for line in self.run("measure", device, SAMPLE_STEP).splitlines()]
-        found = {}
-        for name, workload in WORKLOADS.items():
-            _, seconds, launches, paths = zip(
-                *(row for row in lines if row[0] == name), strict=True
+    def measure(self, name: str, device: str) -> dict[str, float | None]:
+        def checked(title: str) -> float | None:
+            return self.bench.attempt(
+                title, name, lambda _: self.checked_median(title, lines or [])
             )
-            expected = workload.sample(self.x, self.y)
-            samples = np.stack([np.load(self.daemon.folder / path) for path in paths])
-            right = np.allclose(samples, expected, TOLERANCE, TOLERANCE)
-            median = statistics.median(map(float, seconds))
-            found[name] = Measurement(median, max(map(int, launches)), right)
-        return found
 
-    def copy_bandwidth(self, card: str) -> float:
-        if not (self.build / "bench/cuda_copy").exists():
-            sys.exit("bench/cuda_copy is missing: build with the CUDA toolkit")
-        output = self.run("cuda_copy", card, card.removeprefix("cuda:"), "x.npy", self.x.nbytes)
-        return 2 * self.x.nbytes / statistics.median(map(float, output.split()))
-
-    def numpy_seconds(self, workload: Workload) -> float:
-        times = timeit.repeat(
-            lambda: workload.numpy(self.x, self.y), number=1, repeat=NUMPY_REPEATS
+        lines = self.bench.attempt(
+            "Bandwidth", name, lambda _: self.run("measure", device, SAMPLE_STEP)
         )
-        return statistics.median(times)
+        return {title: checked(title) if lines else None for title in KERNELS}
+
+    def copy_seconds(self) -> dict[str, float]:
+        """How long the card's own copy takes to move as many bytes as each kernel."""
+        card = self.bench.device
+        lines = self.run("cuda_copy", card, card.removeprefix("cuda:"), "x.npy", self.x.nbytes)
+        seconds = statistics.median(float(line[0]) for line in lines)
+        return {title: seconds * kernel.arrays_moved / 2 for title, kernel in KERNELS.items()}
+
+    def numpy_seconds(self) -> dict[str, float]:
+        def median(kernel: Kernel) -> float:
+            call = functools.partial(kernel.numpy, self.x, self.y)
+            return self.bench.median(lambda: timeit.timeit(call, number=1))
+
+        return {title: median(kernel) for title, kernel in KERNELS.items()}
 
 
-def goal(device: str, workload: str) -> float:
-    if device.startswith("cuda:"):
-        return COPY_SHARE_GOAL
-    return NUMPY_RATIO_GOAL if (device, workload) == ("cpu", "chain") else 0
+def report(bench: Bench) -> None:
+    with bench.daemon(twin=True) as daemon:
+        arrays = Arrays(bench, daemon)
+        ours = arrays.measure("arrayd", bench.device)
+        twin = arrays.measure("opencl", bench.twin) if bench.twin else {}
+        theirs = arrays.copy_seconds() if bench.on_gpu else arrays.numpy_seconds()
 
+    peer, size = "A copy" if bench.on_gpu else "NumPy", f"{arrays.x.nbytes / 2**20:,g} MiB"
+    columns = ["arrayd, ms", "GB/s", f"{peer}, ms", "Ratio"]
+    columns += ["OpenCL, ms", "OpenCL's ratio"] if twin else []
+    table = bench.results.table(f"Bandwidth of {bench.device} on {size}", "Kernel", *columns)
+    for title, kernel in KERNELS.items():
+        seconds, ratio = ours[title], divide(theirs[title], ours[title])
+        speed = divide(kernel.arrays_moved * arrays.x.nbytes / 1e9, seconds)
+        more = [in_unit(twin[title], "ms"), divide(theirs[title], twin[title])] if twin else []
+        table.add(title, in_unit(seconds, "ms"), speed, in_unit(theirs[title], "ms"), ratio, *more)
 
-def report(bench: Bench, device: str, mebibytes: int | None) -> bool:
-    card = bench.cuda_twin(device)
-    bench.make_inputs(mebibytes or (GPU_MEBIBYTES if card else CPU_MEBIBYTES))
-    measurements = bench.measure(device)
-    copy = bench.copy_bandwidth(card) if card else None
-    peer = f"a copy at {copy / 1e9:.0f} GB/s" if copy else f"NumPy {np.__version__}"
-    print(f"\n{device}, {bench.devices[device]}: {bench.x.nbytes >> 20} MiB arrays against {peer}")
-    print(f"{'':12}{'ms':>10}{'GB/s':>9}{'launches':>10}{'peer ms':>10}{'ratio':>8}{'goal':>7}")
-
-    passed = True
-    for name, found in measurements.items():
-        moved = WORKLOADS[name].arrays_moved * bench.x.nbytes
-        peer_seconds = moved / copy if copy else bench.numpy_seconds(WORKLOADS[name])
-        ratio, least = peer_seconds / found.seconds, goal(device, name)
-        faults = {
-            "WRONG RESULT": not found.right,
-            "GOAL MISSED": ratio < least,
-            "NOT ONE KERNEL": bool(card) and name == "chain" and found.launches != 1,
-        }
-        passed &= not any(faults.values())
-        print(
-            f"{name:12}{found.seconds * 1e3:10.3f}{moved / found.seconds / 1e9:9.1f}"
-            f"{found.launches:10}{peer_seconds * 1e3:10.3f}{ratio:8.2f}{least or '':>7}",
-            *(text for text, happened in faults.items() if happened),
-            sep="  ",
-            flush=True,
-        )
-    return passed
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="the build tree")
-    parser.add_argument(
-        "--device",
-        action="append",
-        default=[],
-        help="repeatable; by default cpu, and each NVIDIA card through CUDA and OpenCL",
-    )
-    parser.add_argument("--mebibytes", type=int, help="the size of each array")
-    options = parser.parse_args()
-
-    build = options.build.resolve()
-    with local_daemon(build, []) as daemon:
-        bench = Bench(build, daemon)
-        if unknown := set(options.device) - set(bench.devices):
-            parser.error(f"no device {', '.join(unknown)} among {', '.join(bench.devices)}")
-        usual = [name for name in bench.devices if name == "cpu" or bench.cuda_twin(name)]
-        results = [report(bench, device, options.mebibytes) for device in options.device or usual]
-    return 0 if all(results) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        on_cpu = (bench.device, title) == ("cpu", "chain")
+        goal = CPU_CHAIN_GOAL if on_cpu else kernel.goal
+        verdict = bench.verdict(None if ratio is None else ratio >= goal, gpu=not on_cpu)
+        figures = with_unit(seconds, "ms"), f"{peer} {with_unit(theirs[title], 'ms')}"
+        bench.results.scores.append(Score(f"{title} on {size}", *figures, ratio, goal, verdict))

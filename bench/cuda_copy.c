@@ -28,13 +28,13 @@ static double time_copy(void *target, const void *source, size_t bytes)
 int main(int argc, char **argv)
 {
     struct stat status;
-    const int file = argc == 4 ? open(argv[2], O_RDONLY) : -1;
+    const int file = argc == 5 ? open(argv[2], O_RDONLY) : -1;
     const size_t bytes = file >= 0 ? strtoull(argv[3], NULL, 10) : 0;
     const void *data = MAP_FAILED;
     if (file >= 0 && fstat(file, &status) == 0 && bytes <= (size_t)status.st_size)
         data = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
     if (data == MAP_FAILED) {
-        fprintf(stderr, "usage: cuda_copy ORDINAL FILE BYTES, with a file at least that long\n");
+        fprintf(stderr, "usage: cuda_copy ORDINAL FILE BYTES WARM_UP_SECONDS\n");
         return 2;
     }
 
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     require(cudaMalloc(&source, bytes));
     require(cudaMalloc(&target, bytes));
     require(cudaMemcpy(source, data, bytes, cudaMemcpyHostToDevice));
-    for (const double start = seconds_now(); seconds_now() < start + WARM_UP_SECONDS;)
+    for (struct warm_up warm_up = {.seconds = strtod(argv[4], NULL)}; is_warming_up(&warm_up);)
         time_copy(target, source, bytes);
     for (int i = 0; i < REPEATS; i++)
         printf("%.9f\n", time_copy(target, source, bytes));

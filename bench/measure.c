@@ -32,14 +32,36 @@ static ad_array *sum_columns(ad_array *x, ad_array *y)
     return ad_sum(x, AD_AXES(0), 0);
 }
 
+static ad_array *variance(ad_array *x, ad_array *y)
+{
+    (void)y;
+    return ad_var(x, AD_ALL_AXES, 0, 0);
+}
+
+static ad_array *argmax(ad_array *x, ad_array *y)
+{
+    (void)y;
+    return ad_argmax(x, AD_ALL_AXES, 0);
+}
+
+static ad_array *transpose(ad_array *x, ad_array *y)
+{
+    (void)y;
+    return ad_copy(ad_matrix_transpose(x));
+}
+
 static const struct workload {
     const char *name;
     ad_array *(*build)(ad_array *x, ad_array *y);
 } workloads[] = {
+    {"add", ad_add},
     {"chain", chain},
     {"sum_all", sum_all},
     {"sum_rows", sum_rows},
     {"sum_columns", sum_columns},
+    {"var", variance},
+    {"argmax", argmax},
+    {"transpose", transpose},
 };
 
 struct trial {
@@ -74,13 +96,13 @@ static ad_status run_trial(const struct workload *workload, ad_array *x, ad_arra
 }
 
 /* Prints a line for each repeat, and saves its sample as NAME-REPEAT.npy. */
-static ad_status measure(const struct workload *workload, ad_array *x, ad_array *y, int64_t step)
+static ad_status measure(const struct workload *workload, ad_array *x, ad_array *y, int64_t step,
+                         struct warm_up warm_up)
 {
     struct trial trials[REPEATS];
     ad_array *samples[REPEATS] = {NULL};
     ad_status status = AD_OK;
-    for (const double start = seconds_now();
-         status == AD_OK && seconds_now() < start + WARM_UP_SECONDS;)
+    while (status == AD_OK && is_warming_up(&warm_up))
         status = run_trial(workload, x, y, step, &trials[0], &samples[0]);
     for (int i = 0; i < REPEATS && status == AD_OK; i++)
         status = run_trial(workload, x, y, step, &trials[i], &samples[i]);
@@ -96,30 +118,26 @@ static ad_status measure(const struct workload *workload, ad_array *x, ad_array 
     return status;
 }
 
-static ad_status measure_all(ad_session *session, int64_t step)
+static ad_status measure_all(ad_session *session, int64_t step, struct warm_up warm_up)
 {
     ad_array *x = ad_load(session, "x.npy"), *y = ad_load(session, "y.npy");
     ad_status status = ad_eval(AD_ARRAYS(x, y));
     for (size_t i = 0; i < sizeof workloads / sizeof *workloads && status == AD_OK; i++)
-        status = measure(&workloads[i], x, y, step);
+        status = measure(&workloads[i], x, y, step, warm_up);
     return status;
 }
 
-static ad_status list_devices(ad_session *session)
-{
-    for (int i = 0; i < ad_device_count(session); i++)
-        printf("%s %s\n", ad_device_name(session, i), ad_device_description(session, i));
-    return session ? AD_OK : ad_last_status();
-}
-
-/* With no argument it lists the devices. With the step between sampled elements, it measures the
- * default device on x.npy and y.npy in the working folder. */
+/* Measures the default device on x.npy and y.npy in the working folder. */
 int main(int argc, char **argv)
 {
+    if (argc != 3) {
+        fprintf(stderr, "usage: measure SAMPLE_STEP WARM_UP_SECONDS\n");
+        return 2;
+    }
     ad_session *session = ad_connect(NULL);
     ad_scope_begin();
-    const ad_status status =
-        argc > 1 ? measure_all(session, strtoll(argv[1], NULL, 10)) : list_devices(session);
+    const struct warm_up warm_up = {.seconds = strtod(argv[2], NULL)};
+    const ad_status status = measure_all(session, strtoll(argv[1], NULL, 10), warm_up);
     if (status != AD_OK)
         fprintf(stderr, "measure: %s\n", ad_last_error());
     ad_scope_end();

@@ -13,6 +13,7 @@ import numpy as np
 
 Generator = np.random.Generator
 State = tuple[Any, ...]
+LEAST_SCALE = 2**-10  # below it, a cluster of kmeans may have no points
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Program:
     outputs: int = 1
     watch: Callable[..., Any] | None = None  # a number that the host reads after every step
     tolerance: float = 1e-3
+    writes_in_place: bool = False  # which JAX cannot
 
 
 Builder = Callable[[Generator, float], Program]
@@ -32,6 +34,15 @@ PROGRAMS: dict[str, Builder] = {}
 def program(build: Builder) -> Builder:
     PROGRAMS[build.__name__] = build
     return build
+
+
+def make(name: str, scale: float) -> Program:
+    return PROGRAMS[name](np.random.default_rng(1), max(scale, LEAST_SCALE))
+
+
+def chain(xp: Any, x: Any, y: Any) -> Any:
+    """The ten elementwise calls that several benchmarks share."""
+    return xp.sqrt(xp.exp(-x * x) * y + 1) * 0.5 - xp.tanh(x + y)
 
 
 def uniform(rng: Generator, *shape: int, low: float = 0.0, high: float = 1.0) -> Any:
@@ -80,7 +91,7 @@ def heat_stencil(rng: Generator, scale: float) -> Program:
         )
         return (u,)
 
-    return Program((uniform(rng, n, n),), step, steps=50)
+    return Program((uniform(rng, n, n),), step, steps=50, writes_in_place=True)
 
 
 @program

@@ -1,78 +1,90 @@
-"""One process on a shared device: tenant.py LIBRARY ROLE ELEMENTS SECONDS.
+"""One process on a shared device: tenant.py LIBRARY WARM_UP_SECONDS.
 
-It prints `ready` once warm, starts at the next line of input, and prints its result as JSON.
+For each line `ROLE ELEMENTS` of its input it prints `ready` once warm, loops for as many seconds
+as the next line says or until SIGINT, and prints the times of its steps as JSON.
 """
 
-import importlib
 import json
+import signal
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from libraries import Library, WrongResult, library
+from programs import State, chain
+from setting import warm_up
 
-Step = Callable[[], None]
+Step = Callable[[], object]
+WRONG_STATUS = 3
 
 
-def summing(xp: Any, elements: int) -> Step:
-    """Reads the sum of a chain, and checks it."""
-    x = xp.linspace(0, 1, elements, dtype=xp.float32)
-    sample = np.linspace(0, 1, min(elements, 2**20))
-    expected = np.mean(np.sqrt(np.exp(-sample * sample) + 1) - np.tanh(sample)) * elements
+def ramps(lib: Library, elements: int) -> State:
+    x, y = (lib.xp.linspace(low, low + 1, elements, dtype=np.float32).copy() for low in (0, 1))
+    lib.finish(x, y)
+    return x, y
+
+
+def summing(lib: Library, elements: int) -> Step:
+    """Reads the sum of the chain, and checks it."""
+    xp, (x, y) = lib.xp, ramps(lib, elements)
+    sample = np.linspace(0, 1, min(elements, 2**18))
+    expected = float(np.mean(chain(np, sample, sample + 1))) * elements
 
     def step() -> None:
-        total = float(xp.sum(xp.sqrt(xp.exp(-x * x) + 1) - xp.tanh(x)))
-        if abs(total - expected) > 1e-4 * expected:
-            sys.exit(f"a sum was {total}, not {expected}")
+        total = float(xp.sum(chain(xp, x, y)))
+        if not abs(total - expected) <= 1e-4 * abs(expected):
+            raise WrongResult(f"a sum was {total}, not {expected}")
 
-    x = x.copy()
-    store(xp, x)
     return step
 
 
-def store(xp: Any, *arrays: Any) -> None:
-    if xp.__name__ == "arrayd":
-        xp.eval(*arrays)
-    else:
-        xp.cuda.runtime.deviceSynchronize()
-
-
-def streaming(xp: Any, elements: int) -> Step:
+def streaming(lib: Library, elements: int) -> Step:
     """Keeps the device full of elementwise work, several results at a time."""
-    x, y = (xp.linspace(0, end, elements, dtype=xp.float32) for end in (1, 2))
-    store(xp, x, y)
-    return lambda: store(xp, x + y, (x * y).reshape(2, -1), (x - y).reshape(4, -1))
+    x, y = ramps(lib, elements)
+    return lambda: lib.finish(x + y, (x * y).reshape(2, -1), (x - y).reshape(4, -1))
 
 
-def factorising(xp: Any, side: int) -> Step:
-    a = xp.asarray(np.random.default_rng(0).standard_normal((side, side)))
-    return lambda: store(xp, *xp.linalg.eigh(a))
+def factorising(lib: Library, side: int) -> Step:
+    a = lib.put(np.random.default_rng(0).standard_normal((side, side)))
+    return lambda: lib.finish(*lib.xp.linalg.eigh(a))
 
 
-def running_away(xp: Any, elements: int) -> Step:
-    x = xp.broadcast_to(xp.asarray(np.ones(10**4, np.float32)), (elements // 10**4, 10**4))
-    return lambda: store(xp, xp.sum(x))
+def running_away(lib: Library, elements: int) -> Step:
+    x = lib.xp.broadcast_to(lib.put(np.ones(10**4, np.float32)), (elements // 10**4, 10**4))
+    return lambda: lib.finish(lib.xp.sum(x))
 
 
 ROLES = {"sum": summing, "stream": streaming, "eigh": factorising, "runaway": running_away}
 
 
-def main() -> None:
-    library, role, elements, seconds = sys.argv[1:]
-    step = ROLES[role](importlib.import_module(library), int(elements))
-    for _ in range(3 if role in ("sum", "stream") else 0):
-        step()
-    print("ready", flush=True)
-    input()
-    ends = [time.perf_counter()]
+def play(lib: Library, role: str, elements: int, warm_up_seconds: float) -> None:
+    step, ends = ROLES[role](lib, elements), []
+    if role in ("sum", "stream"):
+        warm_up(step, warm_up_seconds)
     try:
-        while ends[-1] < ends[0] + float(seconds):
+        print("ready", flush=True)
+        seconds = float(input())
+        ends.append(time.perf_counter())
+        while ends[-1] < ends[0] + seconds:
             step()
             ends.append(time.perf_counter())
     except KeyboardInterrupt:
         pass
-    print(json.dumps(np.diff(ends).tolist()))
+    print(json.dumps(np.diff(ends).tolist()), flush=True)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    lib = library(sys.argv[1])
+    try:
+        for role, elements in map(str.split, sys.stdin):
+            play(lib, role, int(elements), float(sys.argv[2]))
+    except WrongResult as error:
+        print(error, file=sys.stderr)
+        sys.exit(WRONG_STATUS)
+    except KeyboardInterrupt:
+        sys.exit(1)
 
 
 if __name__ == "__main__":
