@@ -41,9 +41,7 @@ def steps_a_second(bench: Bench, name: str, settings: dict[str, str]) -> dict[in
     with tenants(bench, name, [settings] * PROCESSES) as group:
         for elements in GOALS:
             group.prepare("sum", int(elements * bench.size))
-            rates[elements] = sum(
-                len(times) / sum(times) for times in group.loop(bench.loop_seconds)
-            )
+            rates[elements] = sum(group.rates(bench.loop_seconds))
     return rates
 
 

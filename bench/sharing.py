@@ -40,10 +40,9 @@ def report_shares(bench: Bench, daemon: Daemon, sizes: Sizes, crowd: Settings) -
             shares = []
             for elements in (int(n * bench.size) for n in sizes.busy):
                 group.prepare("sum", elements)
-                counts = [len(times) for times in group.loop(bench.loop_seconds)]
-                shares.append(counts[0] / sum(counts))
-                rate = sum(counts) / bench.loop_seconds
-                table.add(f"{elements:,}", f"{weight}:1", rate, f"{shares[-1]:.0%}")
+                rates = group.rates(bench.loop_seconds)
+                shares.append(rates[0] / sum(rates))
+                table.add(f"{elements:,}", f"{weight}:1", sum(rates), f"{shares[-1]:.0%}")
             verdict = bench.verdict(least <= min(shares) and max(shares) <= most, gpu=False)
             figure, goal = ", ".join(f"{s:.0%}" for s in shares), f"{least:.0%} to {most:.0%}"
             work = f"Share against 8 processes, {weight}:1"

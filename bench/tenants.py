@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+import numpy as np
 from libraries import WrongResult
 from setting import Bench, script
 from tenant import WRONG_STATUS
@@ -41,6 +42,11 @@ class Tenants:
         """The times of each one's steps."""
         self.tell(seconds)
         return [json.loads(line) for line in self.listen()]
+
+    def rates(self, seconds: float) -> list[float]:
+        """Each one's steps a second. Of a step that runs over, only the part in time counts."""
+        ends = (np.cumsum([0, *times]) for times in self.loop(seconds))
+        return [float(np.interp(seconds, each, range(len(each)))) / seconds for each in ends]
 
     def interrupt(self) -> None:
         for process in self.processes:

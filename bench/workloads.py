@@ -112,5 +112,5 @@ def report(bench: Bench) -> None:
     with bench.daemon(twin=True) as daemon:
         table, jobs = time_programs(bench, bench.device)
         score_ratios(bench, "Workloads", table, ["cupy", "torch"], (4, 0.9))
-        score_ratios(bench, "Workloads against a compiler", table, ["torch.compile"], (1.5,))
+        score_ratios(bench, "Against torch.compile", table, ["torch.compile"], (1.5,))
         report_memory(bench, daemon, jobs)

@@ -43,7 +43,7 @@ def saved(build, tmp_path_factory):
 def test_all_is_measured_and_nothing_is_judged_out_of_its_setting(saved):
     scores = json.loads(saved.read_text())["scores"]
     assert [score["work"] for score in scores if not score["figure"]] == [
-        "Workloads against a compiler, geometric mean",
+        "Against torch.compile, geometric mean",
         "Peak memory, worst",
     ]
     assert not {score["verdict"] for score in scores} & {"met", "MISSED", "FAILED"}
