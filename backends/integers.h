@@ -20,4 +20,15 @@ static inline int64_t divide_up(int64_t a, int64_t b)
     return (a - 1) / b + 1;
 }
 
+/* Powers of two; both give 1 for anything smaller. */
+static inline int64_t power_below(int64_t n)
+{
+    return n <= 1 ? 1 : INT64_C(1) << (63 - __builtin_clzll((uint64_t)n));
+}
+
+static inline int64_t power_above(int64_t n)
+{
+    return n <= 1 ? 1 : 2 * power_below(smaller(n - 1, INT64_MAX / 2));
+}
+
 #endif

@@ -1,4 +1,4 @@
-if(NOT ARRAYD_CUDA AND NOT ARRAYD_OPENCL)
+if (NOT ARRAYD_CUDA AND NOT ARRAYD_OPENCL)
     return()
 endif()
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
@@ -12,6 +12,7 @@ add_custom_command(OUTPUT embedded.c
     VERBATIM)
 
 add_library(kernel STATIC arguments.c cache.c disk.c runner.c schedule.c source.c stages.c
+            survey.c tailor.c
             routines/job.c routines/scan.c routines/scatter.c routines/sort.c
             ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_link_libraries(kernel PUBLIC proto PRIVATE PkgConfig::XXHASH)

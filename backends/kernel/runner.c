@@ -2,6 +2,7 @@
 
 #include "backends/kernel/cache.h"
 #include "backends/kernel/stages.h"
+#include "backends/kernel/tailor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -184,6 +185,7 @@ ad_status runner_run(struct runner *runner, const struct launch *launch, struct 
     struct schedule schedule;
     void *kernel;
     schedule_choose(&runner->setup.device, launch, true, &schedule);
+    schedule_tailor(&runner->setup.device, launch, &schedule);
     const ad_status status = find_kernel(runner, launch, &schedule.variant, &kernel, error);
     if (status != AD_OK)
         return status;

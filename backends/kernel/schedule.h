@@ -16,6 +16,7 @@ struct kernel_device {
 
 enum {
     KERNEL_MAX_GROUP_SIZE = 256,
+    KERNEL_KNOWN_AXES = 4,
     KERNEL_SCRATCH_BYTES = 8 << 20, /* holds the partial results of any split reduction */
     /* The instructions whose operands have memory, as a set of bits. */
     KERNEL_MEMORY_CODES = 1 << CODE_LOAD | 1 << CODE_GATHER | 1 << CODE_STORE | 1 << CODE_REDUCE,
@@ -23,7 +24,7 @@ enum {
 
 enum kernel_shape {
     KERNEL_MAP,     /* threads follow the last axis */
-    KERNEL_TILES,   /* a group covers a patch of the last two axes, for transposed operands */
+    KERNEL_TILES,   /* a group covers a patch of the last two axes, for scattered operands */
     KERNEL_ROWS,    /* reduces, with packets along the last reduced axis */
     KERNEL_COLUMNS, /* reduces, with packets along the last kept axis */
     KERNEL_FOLDS,   /* a row program */
@@ -46,7 +47,21 @@ struct kernel_variant {
     bool indirect;    /* the arguments are too large for parameters, and lie in a buffer */
     uint8_t run;      /* the neighbouring points of a row that go to one thread, for folds */
     bool resident;    /* a thread keeps its share of a row in registers */
+
+    /* From schedule_tailor: */
+    uint64_t zero_strides[KERNEL_KNOWN_AXES], unit_strides[KERNEL_KNOWN_AXES]; /* by slot */
+    uint16_t lanes;     /* or 0 if only the arguments tell */
+    bool kept_is_inner; /* with `lanes` */
+    uint8_t tile_lanes; /* neighbouring threads along the last axis of a patch */
+    uint8_t repeat;     /* the places along the last kept axis but one that make a step */
+    bool whole_packets, whole_rounds; /* none reaches past the box */
+    bool one_round;                   /* is all that a result has */
 };
+
+static inline int variant_packet_axis(const struct kernel_variant *variant)
+{
+    return variant->kept + (variant->shape == KERNEL_COLUMNS ? 0 : variant->reduced) - 1;
+}
 
 /* The box is counted in steps: packets, or patches for KERNEL_TILES. A reduction gives each kept
  * step to 2^lane_bits threads in each of `splits` groups. For folds, `chunk` and `block` count the

@@ -79,32 +79,48 @@ static void include_type(struct writer *writer, int type)
     include(writer, name);
 }
 
+static void write_strides(FILE *out, const char *name, const uint64_t *slots)
+{
+    fprintf(out, "#define K_%s_STRIDES(axis) (", name);
+    for (int axis = 0; axis < KERNEL_KNOWN_AXES; axis++)
+        fprintf(out, "axis == %d ? 0x%" PRIx64 "UL : ", axis, slots[axis]);
+    fputs("0)\n", out);
+}
+
 static void write_variant(const struct writer *writer)
 {
     const struct kernel_variant *variant = writer->variant;
-    const int axes = variant->kept + (variant->shape == KERNEL_COLUMNS ? 0 : variant->reduced);
     const struct {
         const char *name;
         int value;
     } constants[] = {
         {"GROUP_SIZE", variant->group_size},
+        {"GROUP_BITS", __builtin_ctz(variant->group_size)},
         {"OPERANDS", variant->operand_count},
         {"SCALARS", variant->scalar_count},
         {"KEPT", variant->kept},
         {"REDUCED", variant->reduced},
-        {"PACKET_AXIS", axes - 1},
+        {"PACKET_AXIS", variant_packet_axis(variant)},
         {"VECTOR", variant->vector},
         {"UNROLL", variant->unroll},
-        {"TILED", variant->shape == KERNEL_TILES},
+        {"TILE_LANES", variant->tile_lanes},
         {"WIDE", variant->wide},
         {"COOPERATIVE", variant->cooperative},
         {"INDIRECT", variant->indirect},
         {"RUN", variant->run},
         {"RESIDENT", variant->resident},
+        {"LANE_BITS", variant->lanes ? __builtin_ctz(variant->lanes) : -1},
+        {"KEPT_IS_INNER", variant->kept_is_inner},
+        {"REPEAT", variant->repeat},
+        {"WHOLE_PACKETS", variant->whole_packets},
+        {"WHOLE_ROUNDS", variant->whole_rounds},
+        {"ONE_ROUND", variant->one_round},
     };
     fputs("#define K_NAME " KERNEL_NAME "\n", writer->out);
     for (size_t i = 0; i < sizeof constants / sizeof constants[0]; i++)
         fprintf(writer->out, "#define K_%s %d\n", constants[i].name, constants[i].value);
+    write_strides(writer->out, "ZERO", variant->zero_strides);
+    write_strides(writer->out, "UNIT", variant->unit_strides);
 }
 
 static bool is_broadcast(const struct writer *writer, const struct instruction *instruction)

@@ -125,6 +125,10 @@ K_INLINE T TYPED(k_divide)(T a, T b)
 {
     if (b.re == 0 && b.im == 0)
         return TYPED(k_scale)(a, (PART)K_INFINITY);
+    if (b.im == 0) { /* the same with nothing to scale, and all that is left of a real divisor */
+        const PART zero = b.re < 0 ? -b.im : b.im;
+        return MAKE((a.re + a.im * zero) / b.re, (a.im - a.re * zero) / b.re);
+    }
     const PART a_scale = TYPED(k_safe_scale)(a), b_scale = TYPED(k_safe_scale)(b);
     a = TYPED(k_scale)(a, a_scale);
     b = TYPED(k_scale)(b, b_scale);

@@ -5,6 +5,7 @@
 #define K_SHARED __shared__
 #define K_SHARED_POINTER
 #define K_BARRIER() __syncthreads()
+#define K_WARP_BARRIER() __syncwarp()
 #define K_THREAD threadIdx.x
 #define K_GROUP blockIdx.x
 #define K_SPLIT blockIdx.y

@@ -6,9 +6,6 @@
 #ifndef K_LAYOUT_H
 #define K_LAYOUT_H
 
-/* Neighbouring threads along the last axis of a patch: they fill a 32-byte sector with floats. */
-#define K_TILE_LANES 8
-
 struct k_grid {
     k_word first_group;
     k_word kept_steps, reduced_steps, chunk, block;

@@ -6,7 +6,7 @@
 K_FUNCTION bool k_visit(K_ARGUMENTS *arguments, struct k_place *place, int turn)
 {
     const k_index group = (k_index)arguments->grid.first_group + K_GROUP;
-#if K_TILED
+#if K_TILE_LANES
     k_locate(arguments, place, group, 0, K_AXES);
     const k_index row =
         place->at[K_AXES - 2] * (K_GROUP_SIZE / K_TILE_LANES) + K_THREAD / K_TILE_LANES;

@@ -63,6 +63,34 @@ K_FUNCTION k_index k_least(k_index a, k_index b)
     return a < b ? a : b;
 }
 
+/* The grid and the strides, as constants where the generator knows them. */
+K_FUNCTION struct k_grid k_grid_of(K_ARGUMENTS *arguments)
+{
+    struct k_grid grid = arguments->grid;
+#if K_LANE_BITS >= 0
+    grid.lane_bits = K_LANE_BITS;
+    grid.lane_shift = K_KEPT_IS_INNER ? K_GROUP_BITS - K_LANE_BITS : 0;
+    grid.keeper_shift = K_KEPT_IS_INNER ? 0 : K_LANE_BITS;
+#endif
+    return grid;
+}
+
+K_FUNCTION k_word k_stride(K_ARGUMENTS *arguments, int slot, int axis)
+{
+    if ((k_word)K_ZERO_STRIDES(axis) >> slot & 1)
+        return 0;
+    return (k_word)K_UNIT_STRIDES(axis) >> slot & 1 ? 1 : arguments->operands[slot].strides[axis];
+}
+
+/* Orders the use of shared memory among the threads of each aligned run of so many. */
+K_FUNCTION void k_barrier_among(k_u32 threads)
+{
+    if (K_LANE_BITS >= 0 && threads <= 32)
+        K_WARP_BARRIER();
+    else
+        K_BARRIER();
+}
+
 /* Sets the coordinates on the axes [first, end) from a step counted over those axes. */
 K_FUNCTION void k_locate(K_ARGUMENTS *arguments, struct k_place *place, k_index step, int first,
                          int end)
@@ -84,8 +112,8 @@ K_FUNCTION void k_locate(K_ARGUMENTS *arguments, struct k_place *place, k_index 
 /* How many of the packet's points lie in the box; more than K_VECTOR means all. */
 K_FUNCTION k_index k_points_left(K_ARGUMENTS *arguments, const struct k_place *place)
 {
-    if (K_VECTOR == 1)
-        return 1;
+    if (K_VECTOR == 1 || K_WHOLE_PACKETS)
+        return K_VECTOR;
     return (k_index)arguments->axes[K_PACKET_AXIS].extent - place->at[K_PACKET_AXIS];
 }
 
@@ -98,7 +126,7 @@ K_FUNCTION k_distance k_distance_to(K_ARGUMENTS *arguments, const struct k_place
 #pragma unroll
     for (int axis = 0; axis < K_AXES; axis++)
         if (axis < axes)
-            distance += place->at[axis] * (k_index)arguments->operands[slot].strides[axis];
+            distance += place->at[axis] * (k_index)k_stride(arguments, slot, axis);
     return (k_distance)distance;
 }
 
@@ -109,6 +137,6 @@ K_FUNCTION k_i64 k_position(K_ARGUMENTS *arguments, const struct k_place *place,
     k_word position = arguments->operands[slot].offset;
 #pragma unroll
     for (int axis = 0; axis < K_AXES; axis++)
-        position += place->at[axis] * arguments->operands[slot].strides[axis];
-    return (k_i64)(position + point * arguments->operands[slot].strides[K_PACKET_AXIS]);
+        position += place->at[axis] * k_stride(arguments, slot, axis);
+    return (k_i64)(position + point * k_stride(arguments, slot, K_PACKET_AXIS));
 }

@@ -35,14 +35,15 @@ K_FUNCTION void k_round(const struct k_launch *launch, const struct k_place *kep
 #pragma unroll
     for (int turn = 0; turn < K_UNROLL; turn++) {
         packets[turn].place = *kept;
-        k_locate(launch->arguments, &packets[turn].place, k_least(step + turn * lanes, end - 1),
-                 K_KEPT, K_AXES);
+        const k_index own = step + turn * lanes;
+        k_locate(launch->arguments, &packets[turn].place,
+                 K_WHOLE_ROUNDS ? own : k_least(own, end - 1), K_KEPT, K_AXES);
         k_load(launch, &packets[turn]);
     }
 #pragma unroll
     for (int turn = 0; turn < K_UNROLL; turn++) {
         struct k_packet *packet = &packets[turn];
-        const bool inside = turn == 0 || step + turn * lanes < end;
+        const bool inside = K_WHOLE_ROUNDS || turn == 0 || step + turn * lanes < end;
         const k_index points = inside ? k_points_left(launch->arguments, &packet->place) : 0;
         k_compute(launch, packet);
         k_store(launch, packet, points);
@@ -70,13 +71,18 @@ K_FUNCTION void k_carry(struct k_totals *totals, struct k_totals *parts)
 K_FUNCTION void k_walk(const struct k_launch *launch, const struct k_place *kept, k_u32 lane,
                        struct k_totals *totals)
 {
-    const struct k_grid grid = launch->arguments->grid;
+    const struct k_grid grid = k_grid_of(launch->arguments);
     const k_index lanes = (k_index)1 << (k_u32)grid.lane_bits;
     const k_index start = K_SPLIT * (k_index)grid.chunk;
     const k_index end = k_least(start + (k_index)grid.chunk, (k_index)grid.reduced_steps);
     struct k_totals block[K_RESULTS], stretch[K_RESULTS];
     k_clear_all(block);
     k_clear_all(stretch);
+#if K_ONE_ROUND
+    k_round(launch, kept, lane, lanes, end, block);
+    k_carry(stretch, block);
+    k_carry(totals, stretch);
+#else
     k_u32 blocks = 0;
 #pragma unroll 1
     for (k_index step = start + lane; step < end;) {
@@ -88,6 +94,7 @@ K_FUNCTION void k_walk(const struct k_launch *launch, const struct k_place *kept
         if (++blocks % K_STRETCH_BLOCKS == 0 || step >= end)
             k_carry(totals, stretch);
     }
+#endif
 }
 
 #if K_COOPERATIVE
@@ -95,16 +102,17 @@ K_FUNCTION void k_walk(const struct k_launch *launch, const struct k_place *kept
 K_FUNCTION void k_gather(K_ARGUMENTS *arguments, K_SHARED_POINTER struct k_totals *shared,
                          k_u32 lane, struct k_totals *totals)
 {
-    for (k_u32 reach = (1u << (k_u32)arguments->grid.lane_bits) / 2; reach > 0; reach /= 2) {
+    const struct k_grid grid = k_grid_of(arguments);
+    for (k_u32 reach = (1u << (k_u32)grid.lane_bits) / 2; reach > 0; reach /= 2) {
         /* A cell is written in one pass only, so one barrier a pass is enough. */
         if (lane >= reach && lane < 2 * reach) {
 #pragma unroll
             for (int result = 0; result < K_RESULTS; result++)
                 shared[result * K_GROUP_SIZE + K_THREAD] = totals[result];
         }
-        K_BARRIER();
+        k_barrier_among(2 * reach << (k_u32)grid.lane_shift);
         if (lane < reach) {
-            const k_u32 partner = K_THREAD + (reach << (k_u32)arguments->grid.lane_shift);
+            const k_u32 partner = K_THREAD + (reach << (k_u32)grid.lane_shift);
 #pragma unroll
             for (int result = 0; result < K_RESULTS; result++)
                 k_merge_all(&totals[result], shared[result * K_GROUP_SIZE + partner]);
@@ -137,23 +145,37 @@ K_FUNCTION void k_write_all(const struct k_launch *launch, struct k_place place,
 K_KERNEL K_NAME(K_PARAMETERS)
 {
     const struct k_launch launch = {K_LAUNCH};
-    const struct k_grid grid = launch.arguments->grid;
+    const struct k_grid grid = k_grid_of(launch.arguments);
     const k_u32 keepers = K_GROUP_SIZE >> (k_u32)grid.lane_bits;
     const k_u32 keeper = K_THREAD >> (k_u32)grid.keeper_shift & (keepers - 1);
     const k_u32 lane = K_THREAD >> (k_u32)grid.lane_shift & ((1u << (k_u32)grid.lane_bits) - 1);
     const k_index step = ((k_index)grid.first_group + K_GROUP) * keepers + keeper;
     const bool inside = step < (k_index)grid.kept_steps;
 
-    struct k_place kept = {{0}};
-    struct k_totals totals[K_RESULTS];
-    k_locate(launch.arguments, &kept, step, 0, K_KEPT);
-    k_clear_all(totals);
-    if (inside)
-        k_walk(&launch, &kept, lane, totals);
-#if K_COOPERATIVE
-    K_SHARED struct k_totals shared[K_RESULTS * K_GROUP_SIZE];
-    k_gather(launch.arguments, shared, lane, totals);
+    struct k_place kept[K_REPEAT] = {{{0}}};
+    struct k_totals totals[K_REPEAT][K_RESULTS];
+#pragma unroll
+    for (int copy = 0; copy < K_REPEAT; copy++) {
+        k_locate(launch.arguments, &kept[copy], step, 0, K_KEPT);
+        k_clear_all(totals[copy]);
+#if K_REPEAT > 1
+        /* Past the end it computes the last result again. */
+        kept[copy].at[K_KEPT - 2] = k_least(kept[copy].at[K_KEPT - 2] * K_REPEAT + copy,
+                                            (k_index)launch.arguments->axes[K_KEPT - 2].extent - 1);
 #endif
-    if (inside && lane == 0)
-        k_write_all(&launch, kept, totals);
+    }
+    if (inside) {
+#pragma unroll
+        for (int copy = 0; copy < K_REPEAT; copy++)
+            k_walk(&launch, &kept[copy], lane, totals[copy]);
+    }
+#if K_COOPERATIVE && K_LANE_BITS != 0
+    K_SHARED struct k_totals shared[K_RESULTS * K_GROUP_SIZE];
+    k_gather(launch.arguments, shared, lane, totals[0]);
+#endif
+    if (inside && lane == 0) {
+#pragma unroll
+        for (int copy = 0; copy < K_REPEAT; copy++)
+            k_write_all(&launch, kept[copy], totals[copy]);
+    }
 }

@@ -25,7 +25,7 @@ K_FUNCTION k_u32 k_step_of(const struct k_share *share, k_u32 turn)
 
 K_FUNCTION bool k_is_in_row(const struct k_launch *launch, const struct k_share *share, k_u32 turn)
 {
-    return k_step_of(share, turn) < (k_u32)launch->arguments->grid.reduced_steps;
+    return K_WHOLE_ROUNDS || k_step_of(share, turn) < (k_u32)launch->arguments->grid.reduced_steps;
 }
 
 K_FUNCTION void k_fetch(const struct k_launch *launch, struct k_share *share, k_u32 first)
@@ -35,7 +35,8 @@ K_FUNCTION void k_fetch(const struct k_launch *launch, struct k_share *share, k_
     for (int turn = 0; turn < K_UNROLL; turn++) {
         struct k_packet *packet = &share->packets[turn];
         packet->place = share->kept;
-        packet->place.at[K_KEPT] = k_least(k_step_of(share, first + turn), last) * K_VECTOR;
+        const k_index step = k_step_of(share, first + turn);
+        packet->place.at[K_KEPT] = (K_WHOLE_ROUNDS ? step : k_least(step, last)) * K_VECTOR;
         k_load(launch, packet);
     }
 }

@@ -11,7 +11,7 @@ K_KERNEL K_NAME(K_PARAMETERS)
 {
     K_REDUCTIONS(K_DECLARE_SHARED);
     const struct k_launch launch = {K_LAUNCH};
-    const struct k_grid grid = launch.arguments->grid;
+    const struct k_grid grid = k_grid_of(launch.arguments);
     const k_u32 lane_bits = (k_u32)grid.lane_bits;
     const k_index row = ((k_index)grid.first_group + K_GROUP) * (K_GROUP_SIZE >> lane_bits) +
                         (K_THREAD >> lane_bits);

@@ -38,13 +38,13 @@ K_FUNCTION void SLOTTED(k_pass)(const struct k_launch *launch, struct k_share *s
 #if K_COOPERATIVE
     shared[K_THREAD] = total;
     for (k_u32 reach = share->lanes / 2; reach > 0; reach /= 2) {
-        K_BARRIER();
+        k_barrier_among(2 * reach);
         if (share->lane < reach) {
             SLOTTED(k_merge)(&total, shared[K_THREAD + reach]);
             shared[K_THREAD] = total;
         }
     }
-    K_BARRIER();
+    k_barrier_among(share->lanes);
     total = shared[K_THREAD - share->lane];
 #endif
     share->folds.SLOTTED(total) = total;

@@ -115,3 +115,13 @@ void build_largest(struct builder *builder, void *input, void *output)
     operand.offset = 0;
     build_store(builder, sum, operand);
 }
+
+void build_pairs(struct builder *builder, void *input, void *output)
+{
+    build_box(builder, 2, 1, (int64_t[]){PAIR_ROWS, PAIR_OTHERS, PAIR_LENGTH});
+    const int row = build_load(builder, AD_INT32, (struct operand){input, 0, {PAIR_LENGTH, 0, 1}});
+    const int other =
+        build_load(builder, AD_INT32, (struct operand){input, 0, {0, PAIR_LENGTH, 1}});
+    build_reduce(builder, REDUCE_SUM, build_apply(builder, OP_multiply, row, other), 0,
+                 (struct operand){output, 0, {PAIR_OTHERS, 1}});
+}

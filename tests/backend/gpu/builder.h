@@ -44,4 +44,9 @@ void build_reduce(struct builder *builder, enum reduction reduction, int a, int 
  * All are int64. */
 void build_largest(struct builder *builder, void *input, void *output);
 
+/* Stores the int32 product of each of PAIR_ROWS rows of `input` with each of its first PAIR_OTHERS
+ * rows. */
+enum { PAIR_ROWS = 50001, PAIR_OTHERS = 7, PAIR_LENGTH = 12 };
+void build_pairs(struct builder *builder, void *input, void *output);
+
 #endif

@@ -2,6 +2,7 @@
 #include "backends/cuda/compiler.h"
 #include "backends/kernel/source.h"
 #include "backends/kernel/stages.h"
+#include "backends/kernel/tailor.h"
 #include "tests/backend/gpu/layouts.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ static void compile_launch(const struct launch *launch, struct schedule *schedul
     static struct kernel_key seen[256];
     static int seen_count;
     schedule_choose(&large_gpu, launch, true, schedule);
+    schedule_tailor(&large_gpu, launch, schedule);
     struct kernel_key key = {.variant = schedule->variant};
     memcpy(key.code, launch->code, (size_t)launch->length * sizeof *launch->code);
     for (int i = 0; i < seen_count; i++)
@@ -152,6 +154,13 @@ static void every_schedule_compiles(void **state)
     }
 }
 
+static void repeats_compile(void **state)
+{
+    (void)state;
+    build_pairs(&builder, NULL, NULL);
+    compile_built();
+}
+
 static void wide_random_numbers_compile(void **state)
 {
     (void)state;
@@ -196,6 +205,7 @@ int main(void)
         cmocka_unit_test(every_fold_compiles),
         cmocka_unit_test(every_gather_compiles),
         cmocka_unit_test(every_schedule_compiles),
+        cmocka_unit_test(repeats_compile),
         cmocka_unit_test(wide_random_numbers_compile),
         cmocka_unit_test(the_largest_launch_compiles),
         cmocka_unit_test(a_compiler_error_is_a_status),

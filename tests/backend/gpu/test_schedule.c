@@ -1,6 +1,7 @@
 /* The choice of a schedule, and the arguments that carry it. */
 #include "backends/kernel/arguments.h"
 #include "backends/kernel/stages.h"
+#include "backends/kernel/tailor.h"
 #include "tests/backend/gpu/layouts.h"
 
 static const struct kernel_device small_cpu = {
@@ -12,6 +13,7 @@ static struct schedule choose(const struct kernel_device *device)
 {
     struct schedule schedule;
     schedule_choose(device, &builder.launch, true, &schedule);
+    schedule_tailor(device, &builder.launch, &schedule);
     return schedule;
 }
 
@@ -66,8 +68,8 @@ static void extents_and_offsets_do_not_multiply_kernels(void **state)
     (void)state;
     const int64_t alike[][2][3] = {
         {{1, 0, 1}, {20000, 77, -3}},
-        {{1 << 16, 0, 1}, {123456789, INT64_C(1) << 40, 1}},
-        {{1 << 16, 1, 1}, {1234567, 2, 5}},
+        {{65537, 0, 1}, {123456789, INT64_C(1) << 40, 1}},
+        {{1 << 16, 1, 2}, {1234567, 2, 5}},
     };
     for (int i = 0; i < COUNT(alike); i++) {
         build_copy(alike[i][0][0], alike[i][0][1], alike[i][0][2]);
@@ -76,6 +78,14 @@ static void extents_and_offsets_do_not_multiply_kernels(void **state)
         const struct schedule second = choose(&large_gpu);
         assert_memory_equal(&first.variant, &second.variant, sizeof first.variant);
     }
+}
+
+static void a_thread_takes_several_pairs_of_short_rows(void **state)
+{
+    (void)state;
+    build_pairs(&builder, NULL, NULL);
+    const struct kernel_variant variant = choose(&large_gpu).variant;
+    assert_true(variant.repeat > 1 && variant.one_round && variant.lanes == 1);
 }
 
 static void indices_widen_past_31_bits(void **state)
@@ -177,6 +187,7 @@ int main(void)
         cmocka_unit_test(layouts_get_their_shapes),
         cmocka_unit_test(a_cpu_gets_the_plainest_kernels),
         cmocka_unit_test(extents_and_offsets_do_not_multiply_kernels),
+        cmocka_unit_test(a_thread_takes_several_pairs_of_short_rows),
         cmocka_unit_test(indices_widen_past_31_bits),
         cmocka_unit_test(splits_cover_the_box_and_fit_the_scratch),
         cmocka_unit_test(only_large_arguments_are_indirect),

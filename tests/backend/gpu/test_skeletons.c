@@ -195,6 +195,28 @@ static void row_programs_are_right(void **state)
         check_rows(67, lengths[i]);
 }
 
+static void pairs_of_rows_are_right(void **state)
+{
+    (void)state;
+    const struct buffer input = make_buffer((int64_t)PAIR_ROWS * PAIR_LENGTH, AD_INT32);
+    const struct buffer output = make_buffer((int64_t)PAIR_ROWS * PAIR_OTHERS, AD_INT32);
+    int32_t *values = input.host, *products = output.host;
+    for (int i = 0; i < PAIR_ROWS * PAIR_LENGTH; i++)
+        values[i] = (int32_t)((uint32_t)(i * 2654435761u) >> 22);
+    send_buffer(&input);
+    send_buffer(&output);
+    build_pairs(&builder, input.memory, output.memory);
+    run_built();
+    for (int pair = 0; pair < PAIR_ROWS * PAIR_OTHERS; pair++) {
+        products[pair] = 0;
+        for (int i = 0; i < PAIR_LENGTH; i++)
+            products[pair] += values[pair / PAIR_OTHERS * PAIR_LENGTH + i] *
+                              values[pair % PAIR_OTHERS * PAIR_LENGTH + i];
+    }
+    expect_buffer(&output, "pairs", 0);
+    free_buffer(&input);
+}
+
 static void sums_do_not_drift(void **state)
 {
     (void)state;
@@ -349,6 +371,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_is_right),
         cmocka_unit_test(row_programs_are_right),
+        cmocka_unit_test(pairs_of_rows_are_right),
         cmocka_unit_test(sums_do_not_drift),
         cmocka_unit_test(the_largest_launch_is_right),
         cmocka_unit_test(more_points_than_31_bits_count),
