@@ -26,6 +26,9 @@ struct device_info {
     char identity[48];     /* the same in every backend that drives this hardware; "host" for RAM */
     bool is_gpu;
     bool has_float64;
+    /* A program runs as one kernel, whose arithmetic costs little beside its start and its
+     * traffic. It is then worth computing more in order to start or to read less. */
+    bool compiles_programs;
     uint64_t memory_bytes;
     uint64_t largest_buffer_bytes;
     /* The work of roughly 10 ms, a constant of the device: points times instructions for a

@@ -34,6 +34,7 @@ static ad_status read_properties(int ordinal, struct cudaDeviceProp *properties,
 static void describe(const struct cudaDeviceProp *properties, struct device_info *info)
 {
     *info = (struct device_info){.has_float64 = true,
+                                 .compiles_programs = true,
                                  .memory_bytes = properties->totalGlobalMem,
                                  .largest_buffer_bytes = properties->totalGlobalMem};
     snprintf(info->description, sizeof info->description, "%.100s, sm_%d%d, %d multiprocessors",

@@ -80,6 +80,7 @@ static void describe(const struct opencl_device *device, int ordinal, struct dev
         platform.text[0] = '\0';
     snprintf(info->description, sizeof info->description, "%.80s, %d compute units, %.48s",
              read_name(device->id, CL_DEVICE_NAME).text, units, platform.text);
+    info->compiles_programs = true;
     if (!device->threads.is_gpu) {
         info->slice_instructions = units * (INT64_C(1) << 24);
         info->slice_multiply_adds = units * (INT64_C(1) << 26);

@@ -28,6 +28,17 @@ int draft_view(struct draft *draft, const struct layout *layout)
     return view;
 }
 
+int draft_result_view(struct draft *draft, uint32_t axes)
+{
+    struct layout result = draft->box;
+    int64_t stride = 1;
+    for (int axis = result.ndim - 1; axis >= 0; axis--) {
+        result.strides[axis] = axes >> axis & 1 ? 0 : stride;
+        stride *= axes >> axis & 1 ? 1 : result.shape[axis];
+    }
+    return draft_view(draft, &result);
+}
+
 static int add_code(struct draft *draft, struct instruction instruction, uint64_t sources)
 {
     int place;
@@ -160,15 +171,9 @@ int draft_store_spare(struct draft *draft, int source, int view)
 int draft_reduce(struct draft *draft, enum reduction reduction, uint32_t axes, int source,
                  int index)
 {
-    struct layout result = draft->box;
-    int64_t stride = 1;
-    for (int axis = result.ndim - 1; axis >= 0; axis--) {
-        result.strides[axis] = axes >> axis & 1 ? 0 : stride;
-        stride *= axes >> axis & 1 ? 1 : result.shape[axis];
-    }
+    const int view = draft_result_view(draft, axes);
     if (draft->counts.folds)
-        return draft_store_spare(draft, draft_fold(draft, reduction, axes, source, index),
-                                 draft_view(draft, &result));
+        return draft_store_spare(draft, draft_fold(draft, reduction, axes, source, index), view);
     draft->axes = axes;
 
     const bool finds = reduction_finds_index(reduction);
@@ -179,7 +184,7 @@ int draft_reduce(struct draft *draft, enum reduction reduction, uint32_t axes, i
     int place;
     draft->counts.spares += finds;
     claim(draft, &draft->counts.reductions, PROGRAM_MAX_REDUCTIONS - draft->counts.spares, &place);
-    return add_output(draft, reduce, 1 + finds, draft_view(draft, &result));
+    return add_output(draft, reduce, 1 + finds, view);
 }
 
 bool draft_has_room(const struct draft *draft, int outputs)

@@ -39,6 +39,9 @@ void draft_init(struct draft *draft, const struct layout *shape);
 /* The number of a view, the same for equal layouts. */
 int draft_view(struct draft *draft, const struct layout *layout);
 
+/* The view that gives each point the place of its result, in a reduction over these axes. */
+int draft_result_view(struct draft *draft, uint32_t axes);
+
 /* These give a register. A load without a buffer gives the positions. */
 int draft_load(struct draft *draft, struct buffer *buffer, ad_dtype dtype, int view);
 int draft_gather(struct draft *draft, struct buffer *buffer, ad_dtype dtype, int64_t size,

@@ -36,7 +36,7 @@ bool value_is_cheap(const struct value *value)
 
 bool value_is_costly(const struct value *value)
 {
-    return value->recipe.kind == VALUE_MAP && value->cost > 48;
+    return value->recipe.kind == VALUE_MAP && value->cost > 40;
 }
 
 struct node *fusion_node(const struct fusion *fusion, const struct value *value)
@@ -80,15 +80,22 @@ static int recall(const struct fusion *fusion, const struct value *value, int vi
     return -1;
 }
 
+bool fusion_is_whole(const struct fusion *fusion, const struct value *value, int view)
+{
+    if (view == 0)
+        return value->size == layout_size(&fusion->draft.box);
+    return view == fusion->own_view && value->size == fusion->own_size;
+}
+
 /* Whether to compute a pending value in this program, rather than store it first. One that runs
- * over the box itself is always taken, since it can be stored on the way. */
+ * in step with the root is always taken, since it can be stored on the way. */
 static bool is_worth_fusing(const struct fusion *fusion, const struct value *value, int view,
                             int other_visits)
 {
     const int64_t points = layout_size(&fusion->draft.box);
     if (value->recipe.kind != VALUE_MAP)
         return false;
-    if (value_is_cheap(value) || (view == 0 && points == value->size && other_visits == 0))
+    if (value_is_cheap(value) || (fusion_is_whole(fusion, value, view) && other_visits == 0))
         return true;
     return points <= (value->size - value->computed) / (other_visits + 1);
 }
@@ -191,7 +198,7 @@ static void take_input(struct fusion *fusion, struct walk *walk)
         *source = draft_load(draft, value->buffer, value->dtype, view);
         record(fusion, value, view, *source);
     } else if (!enter(fusion, walk, value, view, other_visits)) {
-        fusion->need = value;
+        fusion->need = fusion_first_sibling(frame->value, value);
     }
 }
 
@@ -223,9 +230,11 @@ static void finish_frame(struct fusion *fusion, struct walk *walk)
 }
 
 /* Adds the root's own work and its output. Returns the output's operand. */
-static int finish_root(struct fusion *fusion, const struct value *root, int *sources, int *result)
+static int finish_root(struct fusion *fusion, struct frame *frame, int *result)
 {
     struct draft *draft = &fusion->draft;
+    const struct value *root = frame->value;
+    int *sources = frame->sources;
     const struct recipe *recipe = &root->recipe;
     switch (recipe->kind) {
     case VALUE_REDUCE:
@@ -236,23 +245,23 @@ static int finish_root(struct fusion *fusion, const struct value *root, int *sou
     default:
         if (*result < 0)
             *result = apply_map(draft, root, sources);
-        return draft_store(draft, *result, 0);
+        return draft_store(draft, *result, frame->view);
     }
 }
 
 /* False if it needs something stored or the draft is full; `*cut` is then the best place to cut. */
-static bool add_root(struct fusion *fusion, struct value *root, struct value **cut)
+static bool add_root(struct fusion *fusion, struct value *root, int view, struct value **cut)
 {
     struct walk walk;
     struct frame *base = walk.frames;
-    *base = (struct frame){.value = root};
+    *base = (struct frame){.value = root, .view = view, .input_view = view};
     walk.depth = 1;
     walk.largest = walk.unrolled = NULL;
     walk.largest_visits = 0;
     fusion->need = NULL;
 
     const bool is_first = fusion->node_count == 0;
-    int other_visits, result = recall(fusion, root, 0, &other_visits);
+    int other_visits, result = recall(fusion, root, view, &other_visits);
     const bool is_known = result >= 0;
     const int inputs = is_known ? 0 : root->recipe.kind == VALUE_WRITE ? 1 : root->input_count;
     while (!fusion->need && !fusion->draft.counts.is_full &&
@@ -266,8 +275,7 @@ static bool add_root(struct fusion *fusion, struct value *root, struct value **c
     /* A program's buffers must be on the device together. One operation cannot be cut. */
     fusion->bytes += size_class(value_bytes(root));
     fusion->draft.counts.is_full |=
-        !fusion->need && (walk.largest || !is_first) &&
-        fusion->bytes > fusion->graph->registry->devices[root->device]->limit;
+        !fusion->need && (walk.largest || !is_first) && fusion->bytes > fusion->most_bytes;
     *cut = walk.largest ? walk.largest : walk.frames[walk.depth - 1].value;
     /* What lies below an unrolled reduction is several times its size, so store that instead. */
     if (walk.unrolled) {
@@ -279,8 +287,8 @@ static bool add_root(struct fusion *fusion, struct value *root, struct value **c
     if (fusion->need || fusion->draft.counts.is_full)
         return false;
 
-    const int slot = finish_root(fusion, root, base->sources, &result);
-    struct node *node = is_known ? fusion_node(fusion, root) : record(fusion, root, 0, result);
+    const int slot = finish_root(fusion, base, &result);
+    struct node *node = is_known ? fusion_node(fusion, root) : record(fusion, root, view, result);
     if (fusion->draft.counts.is_full)
         return false;
     node->slot = slot;
@@ -289,20 +297,35 @@ static bool add_root(struct fusion *fusion, struct value *root, struct value **c
     return !unfit;
 }
 
-bool fusion_start(struct fusion *fusion, struct graph *graph, struct value *root)
+static bool start(struct fusion *fusion, struct graph *graph, struct value *root, int view)
 {
     fusion->graph = graph;
     fusion->mark = ++graph->mark;
     fusion->node_count = fusion->visit_count = 0;
+    fusion->own_view = view;
+    fusion->own_size = root->size;
     fusion->bytes = 0;
-    draft_init(&fusion->draft, &root->inputs[0].term.layout);
+    fusion->most_bytes = graph->registry->devices[root->device]->limit;
 
     struct value *cut;
-    if (add_root(fusion, root, &cut))
+    if (add_root(fusion, root, view, &cut))
         return true;
     if (fusion->draft.counts.is_full)
         fusion->need = cut;
     return false;
+}
+
+bool fusion_start(struct fusion *fusion, struct graph *graph, struct value *root)
+{
+    draft_init(&fusion->draft, &root->inputs[0].term.layout);
+    return start(fusion, graph, root, 0);
+}
+
+bool fusion_start_on_rows(struct fusion *fusion, struct graph *graph, struct value *root,
+                          const struct value *reduction)
+{
+    draft_init(&fusion->draft, &reduction->inputs[0].term.layout);
+    return start(fusion, graph, root, draft_result_view(&fusion->draft, reduction->recipe.axes));
 }
 
 bool fusion_suits(const struct fusion *fusion, const struct value *value)
@@ -323,7 +346,7 @@ bool fusion_add(struct fusion *fusion, struct value *root)
     const int node_count = fusion->node_count, visit_count = fusion->visit_count;
     const uint64_t bytes = fusion->bytes;
     struct value *cut;
-    if (add_root(fusion, root, &cut))
+    if (add_root(fusion, root, 0, &cut))
         return true;
     if (fusion->draft.counts.is_full)
         fusion->need = NULL;

@@ -38,13 +38,21 @@ struct fusion {
     struct node nodes[FUSION_MAX_VISITS]; /* inputs before their readers */
     struct visit visits[FUSION_MAX_VISITS];
     int node_count, visit_count;
-    uint64_t bytes;     /* of the stored values that it reads, and of its roots */
+    int own_view;     /* of the first root: the box, or the numbers of its rows */
+    int64_t own_size; /* likewise */
+    uint64_t bytes;   /* of the stored values that it reads, and of its roots */
+    uint64_t most_bytes;
     struct value *need; /* after a refusal: a pending value that has to be stored first */
 };
 
 /* Starts a program that computes a VALUE_MAP, VALUE_REDUCE, or the source of a VALUE_WRITE. If it
  * returns false, see `need`. No other walk may run over the graph until the fusion is over. */
 bool fusion_start(struct fusion *fusion, struct graph *graph, struct value *root);
+
+/* The same for a VALUE_MAP that has one element for each row that the reduction combines. The
+ * program runs over the reduction's box, and has it as a fold. */
+bool fusion_start_on_rows(struct fusion *fusion, struct graph *graph, struct value *root,
+                          const struct value *reduction);
 
 /* Whether the value runs over the same box, so that fusion_add may take it. */
 bool fusion_suits(const struct fusion *fusion, const struct value *value);
@@ -55,6 +63,17 @@ bool fusion_add(struct fusion *fusion, struct value *root);
 
 /* Adds as roots the values older than `root` that share costly work with the program. */
 void fusion_absorb(struct fusion *fusion, const struct value *root);
+
+/* Of a needed value and the like reductions beside it among the reader's inputs, the one to store
+ * first: that with the most work below it, which may then take the others along. */
+struct value *fusion_first_sibling(const struct value *reader, struct value *value);
+
+/* Adds as roots the pending reductions, made near this one, that need nothing more stored. */
+void fusion_add_siblings(struct fusion *fusion, struct value *root);
+
+/* Whether a reduction of this box is along rows, and of a kind that a program may have as a fold.
+ */
+bool fusion_folds_rows(const struct layout *box, uint32_t axes);
 
 /* Whether the program, on its way down from `root`, can compute this pending value once for each of
  * its rows: as a fold, or from one by elementwise work. */
@@ -79,6 +98,10 @@ struct value *fusion_unfit_fold(const struct fusion *fusion);
 
 /* The value's node, or NULL if the program has nothing to do with it. */
 struct node *fusion_node(const struct fusion *fusion, const struct value *value);
+
+/* Whether the view gives all of the value's elements in order, so that it can be stored through it.
+ */
+bool fusion_is_whole(const struct fusion *fusion, const struct value *value, int view);
 
 /* Sets `survives` in each node, given the outputs so far. */
 void fusion_find_survivors(struct fusion *fusion);

@@ -43,12 +43,21 @@ static bool numbers_rows(const struct layout *view)
     return true;
 }
 
+static bool has_fit_rows(const struct layout *box)
+{
+    const int64_t length = box->shape[row_axis(box)];
+    return length <= PROGRAM_MAX_ROW &&
+           (length <= LONG_ROW || layout_size(box) / length >= FEWEST_LONG_ROWS);
+}
+
+bool fusion_folds_rows(const struct layout *box, uint32_t axes)
+{
+    return are_rows(box, axes) && has_fit_rows(box);
+}
+
 static bool may_have_folds(const struct draft *draft, const struct value *root)
 {
-    const int64_t length = draft->box.shape[row_axis(&draft->box)];
-    return length <= PROGRAM_MAX_ROW &&
-           (length <= LONG_ROW || layout_size(&draft->box) / length >= FEWEST_LONG_ROWS) &&
-           (draft->counts.folds || !draft->counts.reductions) &&
+    return has_fit_rows(&draft->box) && (draft->counts.folds || !draft->counts.reductions) &&
            (root->recipe.kind != VALUE_REDUCE || are_rows(&draft->box, root->recipe.axes));
 }
 

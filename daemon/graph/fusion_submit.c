@@ -51,22 +51,21 @@ bool fusion_may_overwrite(const struct fusion *fusion, const struct value *value
     return true;
 }
 
-/* The register that holds the pending node's elements in their own order, or -1. */
-static int whole_result(const struct fusion *fusion, int node)
+/* The visit that gives the pending node's elements in their own order, or NULL. */
+static const struct visit *whole_visit(const struct fusion *fusion, int node)
 {
-    if (fusion->nodes[node].value->size != layout_size(&fusion->draft.box))
-        return -1;
-    for (int i = node; i < fusion->visit_count; i++)
-        if (fusion->visits[i].node == node && fusion->visits[i].view == 0)
-            return fusion->visits[i].result;
-    return -1;
+    for (const struct visit *visit = &fusion->visits[node];
+         visit < fusion->visits + fusion->visit_count; visit++)
+        if (visit->node == node && fusion_is_whole(fusion, fusion->nodes[node].value, visit->view))
+            return visit;
+    return NULL;
 }
 
 static void store_on_the_way(struct fusion *fusion, int node)
 {
-    const int result = whole_result(fusion, node);
-    if (result >= 0 && draft_has_room(&fusion->draft, 1))
-        fusion->nodes[node].slot = draft_store(&fusion->draft, result, 0);
+    const struct visit *visit = whole_visit(fusion, node);
+    if (visit && draft_has_room(&fusion->draft, 1))
+        fusion->nodes[node].slot = draft_store(&fusion->draft, visit->result, visit->view);
 }
 
 static struct node *input_node(const struct fusion *fusion, const struct value *value, int input)
@@ -114,16 +113,19 @@ static bool is_wanted_elsewhere(const struct fusion *fusion, const struct node *
     return node->survives && !is_read_only_here(fusion, node->value);
 }
 
-/* Stores the values that alone keep released buffers alive, if that takes no more memory. */
+/* Stores the values that alone keep large released buffers alive, if that takes no more memory. */
 static void store_pinning(struct fusion *fusion)
 {
     int chosen[FUSION_MAX_VISITS], count = 0;
     double gain = 0;
+    const int64_t least =
+        (fusion->own_view ? fusion->own_size : layout_size(&fusion->draft.box)) / 8;
     for (int i = 0; i < fusion->node_count; i++) {
         struct node *node = &fusion->nodes[i];
         const struct value *value = node->value;
         if (value_is_stored(value)) {
-            node->pins = is_read_only_here(fusion, value) && has_later_readers(fusion, value);
+            node->pins = value->size >= least && is_read_only_here(fusion, value) &&
+                         has_later_readers(fusion, value);
             gain += node->pins ? (double)value_bytes(value) : 0;
             continue;
         }
@@ -131,7 +133,7 @@ static void store_pinning(struct fusion *fusion)
             node->pins |=
                 input_node(fusion, value, input) && input_node(fusion, value, input)->pins;
         if (node->pins && is_wanted_elsewhere(fusion, node)) {
-            if (whole_result(fusion, i) < 0)
+            if (!whole_visit(fusion, i))
                 return;
             chosen[count++] = i;
             gain -= (double)value_bytes(value);

@@ -15,6 +15,12 @@ const struct term *lowering_operand(const struct lowering *lowering, int operand
     return term_view(lowering->builder, value, &argument->type->layout);
 }
 
+const struct device_info *lowering_device(const struct lowering *lowering)
+{
+    const struct builder *builder = lowering->builder;
+    return &builder->graph->registry->devices[builder->device]->info;
+}
+
 const struct term *lowering_positions(const struct lowering *lowering)
 {
     return term_index(lowering->builder, &lowering->outcome->type.layout);

@@ -1,7 +1,5 @@
 #include "daemon/graph/lowering.h"
 
-#include <math.h>
-
 /* How a comparison comes out when operand `side` is surely the greater, or surely the smaller. */
 static const struct term *foregone(const struct lowering *lowering, int side, bool is_greater)
 {
@@ -37,39 +35,13 @@ static const struct term *lower_comparison(const struct lowering *lowering,
     return result;
 }
 
-/* The unary operation that NumPy also takes for this exponent, or OP_pow. */
-static enum op power_shortcut(const struct argument *exponent, ad_dtype compute)
-{
-    const struct number *number = &exponent->number;
-    if (exponent->kind != ARGUMENT_NUMBER || number->imag != 0)
-        return OP_pow;
-    if (number->real == 1 || number->real == 2)
-        return number->real == 1 ? OP_positive : OP_square;
-    if (dtype_is(compute, AD_KIND_INEXACT) && (number->real == 0.5 || number->real == -1))
-        return number->real == 0.5 ? OP_sqrt : OP_reciprocal;
-    return OP_pow;
-}
-
-/* Unlike sqrt, pow gives +0 for -0 and +infinity for -infinity. */
-static const struct term *real_half_power(struct builder *builder, const struct term *x,
-                                          ad_dtype compute)
-{
-    const struct term *root = term_apply(builder, OP_sqrt, compute, x, NULL);
-    const struct term *lowest = term_number(builder, number_float(-INFINITY), compute);
-    return term_select(builder, compute, term_apply(builder, OP_equal, compute, x, lowest),
-                       term_number(builder, number_float(INFINITY), compute),
-                       term_apply(builder, OP_abs, compute, root, NULL));
-}
-
 const struct term *lower_elementwise(const struct lowering *lowering)
 {
     const ad_dtype compute = lowering->outcome->compute;
-    enum op op = lowering->call->op;
+    const enum op op = lowering->call->op;
     if (op == OP_pow)
-        op = power_shortcut(&lowering->call->operands[1], compute);
+        return lower_power(lowering);
     const struct term *terms[] = {lowering_operand(lowering, 0, compute), NULL};
-    if (op == OP_sqrt && lowering->call->op == OP_pow && dtype_is(compute, AD_KIND_FLOAT))
-        return real_half_power(lowering->builder, terms[0], compute);
     if (op_table[op].arity == 1)
         return term_apply(lowering->builder, op, compute, terms[0], NULL);
 

@@ -101,6 +101,16 @@ static const struct term *by_blas(struct builder *builder, struct factor a, stru
     return transposed(builder, product(builder, b, a));
 }
 
+/* Where programs are compiled they beat BLAS at a product with a vector, which costs only the
+ * reading of the matrix, and at one with too few results for its tiles to fill the device. */
+static bool is_reduction(const struct lowering *lowering, int64_t m, int64_t n, int64_t k)
+{
+    enum { FEW_RESULTS = 512, MANY_TERMS = 1 << 14 };
+    if (!lowering_device(lowering)->compiles_programs)
+        return m * n == 1;
+    return m == 1 || n == 1 || (m * n <= FEW_RESULTS && k >= MANY_TERMS);
+}
+
 const struct term *lower_matmul(const struct lowering *lowering)
 {
     struct builder *builder = lowering->builder;
@@ -115,8 +125,8 @@ const struct term *lower_matmul(const struct lowering *lowering)
 
     const int64_t m = a->layout.shape[a->layout.ndim - 2], k = a->layout.shape[a->layout.ndim - 1];
     const int64_t n = b->layout.shape[b->layout.ndim - 1];
-    const bool suits_blas =
-        dtype_is(compute, AD_KIND_INEXACT) && k > 1 && m * n > 1 && (m | n | k) <= INT32_MAX;
+    const bool suits_blas = dtype_is(compute, AD_KIND_INEXACT) && k > 1 &&
+                            (m | n | k) <= INT32_MAX && !is_reduction(lowering, m, n, k);
     if (!suits_blas)
         return term_cast(builder, by_program(builder, a, b, compute), dtype);
     const struct factor left = prepare(builder, a, compute), right = prepare(builder, b, compute);

@@ -6,15 +6,35 @@
 /* How far to look for companions, and among the readers of a value that is written to. */
 enum { MOST_CANDIDATES = 64 };
 
+/* Elementwise work on the results of a reduction along rows joins the reduction's pass. */
+static bool start(struct fusion *fusion, struct graph *graph, struct value *root)
+{
+    if (fusion_start(fusion, graph, root))
+        return true;
+    struct value *need = fusion->need;
+    if (root->recipe.kind != VALUE_MAP || need->size != root->size ||
+        need->recipe.kind != VALUE_REDUCE ||
+        !fusion_folds_rows(&need->inputs[0].term.layout, need->recipe.axes) ||
+        !graph->registry->devices[root->device]->info.compiles_programs)
+        return false;
+    const bool has_started = fusion_start_on_rows(fusion, graph, root, need);
+    /* What reads the reduction may have a better place than a pass of its own. */
+    if (!has_started && (fusion->draft.counts.is_full || fusion->need->serial > need->serial))
+        fusion->need = need;
+    return has_started;
+}
+
 ad_status plan_program(const struct planning *planning, struct value *value, struct value **need,
                        struct error *error)
 {
     struct fusion fusion;
-    bool goes_on = fusion_start(&fusion, planning->graph, value);
+    bool goes_on = start(&fusion, planning->graph, value);
     for (size_t i = 0; goes_on && i < planning->companion_count && i < MOST_CANDIDATES; i++)
         if (fusion_suits(&fusion, planning->companions[i]))
             goes_on = fusion_add(&fusion, planning->companions[i]);
     *need = fusion.need;
+    if (!*need && !planning->is_frugal && value->recipe.kind == VALUE_REDUCE)
+        fusion_add_siblings(&fusion, value);
     if (!*need && !planning->is_frugal)
         fusion_absorb(&fusion, value);
     return *need ? AD_OK : fusion_submit(&fusion, planning->is_frugal, error);

@@ -26,7 +26,7 @@ static int own_cost(const struct recipe *recipe)
 {
     enum { CHEAP = 1, DIVISION = 4, FUNCTION = 8 };
     if (recipe->code == CODE_GATHER)
-        return DIVISION;
+        return FUNCTION;
     if (recipe->code != CODE_APPLY)
         return recipe->code == CODE_PHILOX ? FUNCTION : recipe->code != CODE_CAST;
     if (recipe->op == OP_divide || recipe->op == OP_floor_divide || recipe->op == OP_remainder ||

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 
-def launches(xp, daemon, device):
+def figure(xp, daemon, device, name):
     xp.memory_info()
-    return next(d["launches"] for d in daemon.status()["devices"] if d["name"] == device)
+    return next(d[name] for d in daemon.status()["devices"] if d["name"] == device)
+
+
+def launches(xp, daemon, device):
+    return figure(xp, daemon, device, "launches")
 
 
 def test_a_loop_of_several_variables_is_cut_across_all_of_them(xp, daemon, device):
@@ -152,3 +156,78 @@ def test_a_held_short_sum_is_the_one_that_was_used(xp, daemon, device):
     sums = xp.sum(x, axis=1)
     np.testing.assert_array_equal(np.asarray(sums * 3), np.asarray(sums) * 3)
     assert launches(xp, daemon, device) - before == 1
+
+
+def test_pending_reductions_of_one_array_share_a_pass(xp, daemon, device):
+    host = np.random.default_rng(1).integers(-99, 99, (30, 100))
+    x = xp.asarray(host)
+    before = launches(xp, daemon, device)
+    results = [xp.min(x), xp.sum(x * x), xp.argmax(x)]
+    assert [int(r) for r in results] == [host.min(), (host * host).sum(), host.argmax()]
+    assert launches(xp, daemon, device) - before == 1
+
+
+def test_a_failed_reduction_does_not_fail_one_in_the_same_pass(xp):
+    x = xp.asarray(np.arange(4))
+    picked = x[x + 1]
+    with pytest.raises(IndexError):
+        xp.eval(picked)
+    bad, good = xp.sum(picked), xp.sum(x)
+    assert int(good) == 6
+    with pytest.raises(IndexError):
+        int(bad)
+
+
+@pytest.mark.parametrize("components", [2, 3, 4])
+def test_weights_of_short_vectors_are_not_stored(xp, daemon, device, components):
+    def pull(m, x):
+        offset = x[None, :, :] - x[:, None, :]
+        return m.sum(offset * m.exp(-m.sum(offset * offset, axis=2))[:, :, None], axis=1)
+
+    host = np.random.default_rng(1).standard_normal((800, components))
+    x = xp.asarray(host)
+    daemon.arrayctl("gc")
+    before = figure(xp, daemon, device, "bytes_peak")
+    np.testing.assert_allclose(pull(xp, x), pull(np, host), atol=1e-11)
+    assert figure(xp, daemon, device, "bytes_peak") - before < 800 * 800
+
+
+@pytest.mark.every_backend
+def test_a_product_with_a_vector_joins_the_work_round_it(xp, daemon, device):
+    rng = np.random.default_rng(1)
+    hosts = rng.standard_normal((300, 70)), rng.standard_normal(70), rng.standard_normal(300)
+    a, v, b = (xp.asarray(host) for host in hosts)
+    before = launches(xp, daemon, device)
+    product = a @ v
+    np.testing.assert_allclose(xp.tanh(product + b), np.tanh(hosts[0] @ hosts[1] + hosts[2]))
+    np.testing.assert_allclose(product, hosts[0] @ hosts[1])
+    assert launches(xp, daemon, device) - before == 1 or device == "cpu"
+
+
+@pytest.mark.every_backend
+@pytest.mark.parametrize("axis", [None, 0])
+def test_the_variance_of_a_large_array_survives_any_mean_and_first_element(xp, axis):
+    host = np.random.default_rng(1).standard_normal((2**18, 5), np.float32)
+    host[:, 1] += 1e4
+    host[0, 2] = 1e4
+    host[:, 3] = 0.1
+    host[7, 4] = np.inf if axis == 0 else 0
+    with np.errstate(invalid="ignore"):
+        expected = np.var(host.astype(np.float64), axis=axis, ddof=1)
+    got = xp.var(xp.asarray(host), axis=axis, correction=1)
+    assert got.dtype == np.float32
+    np.testing.assert_allclose(got, expected, rtol=2e-6, atol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("exponent", [-2, -1.5, -0.5, 0.5, 1.5, 3, 4])
+def test_small_powers_are_as_good_as_pow(xp, exponent, dtype):
+    info = np.finfo(dtype)
+    sizes = np.exp2(np.linspace(info.minexp - info.nmant, info.maxexp - 0.01, 9999)).astype(dtype)
+    host = np.concatenate([sizes, -sizes, np.array([0, -0.0, np.inf, -np.inf, np.nan], dtype)])
+    with np.errstate(all="ignore"):
+        expected = np.power(host.astype(np.longdouble), np.full(len(host), exponent)).astype(dtype)
+    got = np.asarray(xp.asarray(host) ** exponent)
+    np.testing.assert_allclose(got, expected, rtol=2 * info.eps, atol=2 * info.smallest_subnormal)
+    known = ~np.isnan(expected)
+    np.testing.assert_array_equal(np.signbit(got[known]), np.signbit(expected[known]))
