@@ -107,6 +107,12 @@ struct backend {
     ad_status (*download)(struct context *context, void *memory, size_t offset, void *host,
                           size_t bytes, struct error *error);
 
+    /* Makes whole pages of the host quicker to upload and download, on all the backend's devices,
+     * or fails to. Any thread may call these, and they may wait for the devices. No copy may touch
+     * the range meanwhile, or cross its ends afterwards. NULL if there is nothing to gain. */
+    bool (*pin)(int ordinal, void *host, size_t bytes);
+    void (*unpin)(int ordinal, void *host);
+
     ad_status (*run_program)(struct context *context, const struct launch *launch,
                              struct error *error);
     ad_status (*run_gemm)(struct context *context, const struct gemm *gemm, struct error *error);

@@ -42,6 +42,7 @@ static void stop(struct daemon *daemon)
     while (!TAILQ_EMPTY(&service->sessions))
         session_close(TAILQ_FIRST(&service->sessions), &ending);
     snapshots_close(&service->snapshots);
+    windows_stop(&service->windows);
     catalog_stop(&service->catalog, stop_devices, &service->registry);
     uv_close((uv_handle_t *)&daemon->idleness, NULL);
     if (daemon->signals.data)
@@ -164,6 +165,7 @@ static ad_status start(struct daemon *daemon, struct error *error)
         return error->status;
     users_configure(&service->users, &daemon->config, &service->registry);
     if (catalog_open(&service->catalog, &daemon->loop, &service->users, error) != AD_OK ||
+        windows_start(&service->windows, &daemon->loop, &service->registry, error) != AD_OK ||
         metrics_open(&daemon->metrics, service, error) != AD_OK ||
         listen_everywhere(daemon, error) != AD_OK)
         return error->status;
@@ -189,6 +191,7 @@ static int serve(struct daemon *daemon)
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
 
     catalog_free(&daemon->service.catalog);
+    windows_free(&daemon->service.windows);
     users_free(&daemon->service.users);
     registry_free(&daemon->service.registry);
     if (daemon->service.tokens)

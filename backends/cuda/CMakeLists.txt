@@ -29,7 +29,7 @@ add_library(cuda_compiler STATIC compiler.c)
 target_include_directories(cuda_compiler SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_compiler PUBLIC proto ${CUDA_nvrtc_LIBRARY})
 
-arrayd_backend(cuda courier.c cuda.c gemm.c program.c)
+arrayd_backend(cuda courier.c cuda.c gemm.c pinning.c program.c)
 target_link_libraries(backend_cuda PRIVATE
     kernel cuda_compiler cuda_radix ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
 

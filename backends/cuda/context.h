@@ -44,6 +44,10 @@ ad_status cuda_open_blas(struct context *context, struct error *error);
 cublasStatus_t cuda_bind_blas(const struct context *context); /* to the present stream */
 ad_status cuda_run_gemm(struct context *context, const struct gemm *gemm, struct error *error);
 
+/* pinning.c */
+bool cuda_pin(int ordinal, void *host, size_t bytes);
+void cuda_unpin(int ordinal, void *host);
+
 /* library/library.c. Closing needs the stream. */
 ad_status cuda_run_library(struct context *context, const struct routine *routine,
                            struct routine_memory *memory, struct error *error);

@@ -89,7 +89,8 @@ static void in_child(void)
     for (ad_session *session = sessions; session; session = session->next) {
         struct connection *connection = &session->connection;
         connection_restart(connection, session->child_socket);
-        session->window = (struct window){.offered = session->window.offered};
+        session->window = (struct window){.offered = session->window.offered,
+                                          .transfers = session->window.transfers};
         session->inheritance =
             (struct request){.handler = hello_accept_inherited, .context = session, .vital = true};
         if (session->child_failure.status != AD_OK)

@@ -39,6 +39,24 @@ ad_status window_open(struct window *window, struct connection *connection, cons
     return connection_await(connection, wait, &window->request.pending, error);
 }
 
+void window_enter(struct window *window)
+{
+    window->transfers++;
+}
+
+void window_leave(struct window *window)
+{
+    if (--window->transfers > 0 || !window->memory)
+        return;
+    struct connection *connection = window->connection;
+    struct error ignored;
+    write_notification(&connection->output, "rest");
+    write_array(&connection->output, 1);
+    write_array(&connection->output, 0);
+    if (connection_commit(connection, &ignored) == AD_OK)
+        connection_push(connection);
+}
+
 struct window_slot *window_claim(struct window *window)
 {
     for (int i = 0; i < window->slot_count; i++) {

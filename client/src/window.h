@@ -17,6 +17,7 @@ struct window_slot {
 /* Zero it to start, or to forget it in a forked child. */
 struct window {
     bool offered, asked;
+    int transfers; /* between window_enter and window_leave */
     struct connection *connection;
     struct request request;
     char *memory;
@@ -28,6 +29,12 @@ struct window {
  * window then has no slots. */
 ad_status window_open(struct window *window, struct connection *connection, const struct wait *wait,
                       struct error *error);
+
+/* While no transfer is between these two, the daemon may take back the window's pages. It stops at
+ * the next `reserve` or `read`, so enter before sending that, and touch no slot until the answer.
+ */
+void window_enter(struct window *window);
+void window_leave(struct window *window);
 
 /* A slot that nobody uses, or NULL. Clear `claimed` to give it back. */
 struct window_slot *window_claim(struct window *window);

@@ -31,13 +31,14 @@ enum { REQUEST_COUNT = sizeof requests / sizeof requests[0] };
 
 void write_methods(struct writer *writer)
 {
-    write_array(writer, REQUEST_COUNT + OP_COUNT + 2);
+    write_array(writer, REQUEST_COUNT + OP_COUNT + 3);
     for (int i = 0; i < REQUEST_COUNT; i++)
         write_string(writer, requests[i].name);
     for (int op = 0; op < OP_COUNT; op++)
         write_string(writer, op_table[op].name);
     write_string(writer, "release");
     write_string(writer, "snapshot");
+    write_string(writer, "rest");
 }
 
 /* Besides administration. */

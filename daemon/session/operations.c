@@ -107,6 +107,10 @@ ad_status handle_notification(struct session *session, const struct message *mes
         return release(session->arrays, &message->parameters, fault);
     if (results->size == 0 && text_equals(method.ptr, method.size, "snapshot"))
         return snapshot(session, &message->parameters, fault);
+    if (results->size == 0 && text_equals(method.ptr, method.size, "rest")) {
+        window_set_resting(&session->window, true);
+        return AD_OK;
+    }
     if (results->size == 0)
         return error_set(fault, AD_ERROR_PROTOCOL, "'%s' has an empty result list",
                          text_escape(method.ptr, method.size).text);

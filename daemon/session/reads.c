@@ -75,7 +75,8 @@ ad_status handle_read(struct session *session, const struct message *message, st
                          "read: %" PRIu64 " bytes at %" PRIu64 " are outside the array's %" PRIu64,
                          length, offset, bytes);
     void *host = NULL;
-    if (place && window_range(&session->window, window_offset, length, &host, error) != AD_OK)
+    if (place && window_range(&session->window, session->lanes[handle->type.device].device,
+                              window_offset, length, &host, error) != AD_OK)
         return error_prefix(error, "read");
     if (length > 0)
         return download(session, message->id, handle, offset, length, host, error);

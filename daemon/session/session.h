@@ -18,6 +18,7 @@ struct service {
     struct tokens *tokens;
     struct snapshots snapshots;
     struct catalog catalog;
+    struct windows windows;
     struct listener listeners[CONFIG_MAX_LISTENERS];
     int listener_count;
     char identity[33]; /* differs for every run */

@@ -36,6 +36,7 @@ ad_status handle_reserve(struct session *session, const struct message *message,
     struct call_storage storage;
     struct outcome outcome;
     const msgpack_object_array *results = calls_results(&message->parameters);
+    window_set_resting(&session->window, false);
     if (!results || results->size != 1)
         return error_set(error, AD_ERROR_VALUE, "reserve: the result list must hold one handle");
     if (call_decode(OP_empty, &message->parameters, devices, &call, &storage, error) != AD_OK)
@@ -51,8 +52,9 @@ ad_status handle_reserve(struct session *session, const struct message *message,
 }
 
 /* The bytes of a write: in the window, or else in the message. */
-static ad_status find_bytes(const struct session *session, const msgpack_object *data,
-                            void **in_window, uint64_t *length, struct error *error)
+static ad_status find_bytes(struct session *session, const struct handle *handle,
+                            const msgpack_object *data, void **in_window, uint64_t *length,
+                            struct error *error)
 {
     uint64_t offset;
     *in_window = NULL;
@@ -63,7 +65,8 @@ static ad_status find_bytes(const struct session *session, const msgpack_object 
     if (!data || data->type != MSGPACK_OBJECT_ARRAY || data->via.array.size != 2 ||
         !read_uint(&data->via.array.ptr[0], &offset) || !read_uint(&data->via.array.ptr[1], length))
         return error_set(error, AD_ERROR_VALUE, "the bytes must be bin or [window offset, length]");
-    return window_range(&session->window, offset, *length, in_window, error);
+    return window_range(&session->window, session->lanes[handle->type.device].device, offset,
+                        *length, in_window, error);
 }
 
 /* Chunks come in order, so that no byte of recycled memory can be left in an array. */
@@ -94,7 +97,7 @@ ad_status handle_write(struct session *session, const struct message *message, s
     void *in_window;
     if (arrays_lookup(session->arrays, read_item(&message->parameters, 0), &handle, error) !=
             AD_OK ||
-        find_bytes(session, data, &in_window, &length, error) != AD_OK ||
+        find_bytes(session, handle, data, &in_window, &length, error) != AD_OK ||
         check_chunk(handle->cell, read_item(&message->parameters, 1), length, &offset, error) !=
             AD_OK)
         return error_prefix(error, "write");
@@ -116,7 +119,8 @@ ad_status handle_window(struct session *session, const struct message *message, 
     if (!session->peer.is_local)
         return error_set(error, AD_ERROR_UNSUPPORTED, "only a Unix socket can have a window");
     if (users_check_host(&session->service->users, session->user, WINDOW_BYTES, error) != AD_OK ||
-        window_open(&session->window, &descriptor, error) != AD_OK)
+        window_open(&session->window, &session->service->windows, &session->submitter, &descriptor,
+                    error) != AD_OK)
         return error->status;
     connection_attach(session->connection, descriptor);
     write_uint(session_respond(session, message->id), WINDOW_BYTES);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct scene scene;
@@ -127,6 +128,51 @@ static void bytes_travel_through_the_window(void **state)
     assert_int_not_equal(raw_call(&client, "window", "[]"), AD_OK);
 }
 
+/* Gives a window in which an upload has left 42. */
+static int32_t *use_window(struct raw *raw)
+{
+    raw_start(raw, scene.daemon.address, NULL);
+    raw_result(raw, "window", "[]");
+    int32_t *window = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_SHARED, raw->descriptor, 0);
+    assert_true(window != MAP_FAILED);
+    *window = 42;
+    raw_result(raw, "reserve", "[[1], [1], 'int32', '%s']", test_device());
+    raw_result(raw, "write", "[1, 0, [0, 4]]");
+    return window;
+}
+
+static bool has_pages(const struct raw *raw)
+{
+    struct stat facts;
+    assert_int_equal(fstat(raw->descriptor, &facts), 0);
+    return facts.st_blocks > 0;
+}
+
+/* Windows are looked at in the order of their last use, so the others' turn has come as well. */
+static void only_a_resting_window_loses_its_pages(void **state)
+{
+    (void)state;
+    enum { SILENT, UPLOADING, DOWNLOADING, RESTING, SESSIONS };
+    static struct raw sessions[SESSIONS];
+    int32_t *windows[SESSIONS];
+    for (int i = 0; i < SESSIONS; i++) {
+        windows[i] = use_window(&sessions[i]);
+        if (i != SILENT)
+            raw_notify(&sessions[i], "rest", "[[]]");
+        if (i == UPLOADING)
+            raw_result(&sessions[i], "reserve", "[[2], [1], 'int32', '%s']", test_device());
+        if (i == DOWNLOADING)
+            raw_result(&sessions[i], "read", "[1, 0, 4, 0]");
+    }
+    assert_eventually(!has_pages(&sessions[RESTING]));
+    raw_result(&sessions[RESTING], "read", "[1, 0, 4, 0]");
+    for (int i = 0; i < SESSIONS; i++) {
+        assert_int_equal(*windows[i], 42);
+        munmap(windows[i], MIB);
+        raw_close(&sessions[i]);
+    }
+}
+
 static void ranges_outside_the_window_are_refused(void **state)
 {
     (void)state;
@@ -171,6 +217,7 @@ int main(void)
         TEST(chunks_are_limited),
         TEST(an_incomplete_array_cannot_be_used),
         TEST(bytes_travel_through_the_window),
+        TEST(only_a_resting_window_loses_its_pages),
         TEST(ranges_outside_the_window_are_refused),
         TEST(a_client_may_leave_during_transfers),
     };
