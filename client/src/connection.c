@@ -239,7 +239,7 @@ static struct pollfd socket_watch(const struct connection *connection)
 static bool spin(struct connection *connection, struct pollfd watches[2])
 {
     for (bool goes_on = spin_begin(&connection->spin); goes_on;
-         goes_on = spin_goes_on(&connection->spin))
+         goes_on = spin_expects(&connection->spin))
         if (poll(watches, 2, 0) > 0)
             return true;
     return false;
