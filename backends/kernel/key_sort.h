@@ -2,6 +2,7 @@
 #ifndef BACKENDS_KERNEL_KEY_SORT_H
 #define BACKENDS_KERNEL_KEY_SORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,10 @@ struct span {
 struct key_sort {
     struct span keys[2];
     struct span positions[2]; /* 32 bits that go with each key; optional */
+    /* Optional: signed integers or floats that take the place of the input, and are left as they
+     * are. Their values go to side 0 in ROUTINE_SORT's order, with no side 1 and no positions. */
+    struct span numbers;
+    bool are_floats;
     uint32_t count;
     int key_size; /* 4 or 8 */
     int bits;     /* the low ones, which are all that can differ */

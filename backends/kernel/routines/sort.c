@@ -101,6 +101,29 @@ static void run_radix(struct job *job, struct key_sort *keys)
         setup->counters->launches++;
 }
 
+/* The radix sort takes these as they are, which spares the passes to make and unmake keys. */
+static bool is_native(const struct sort *sort)
+{
+    return sort->order.sign && sort->size == key_size(sort) && !sort->order.flip &&
+           !sort->indices.memory && sort->k == sort->n;
+}
+
+static void sort_natively(struct job *job, const struct sort *sort)
+{
+    struct key_sort keys = {.keys = {sort->values},
+                            .numbers = sort->x,
+                            .are_floats = sort->order.infinity != 0,
+                            .count = (uint32_t)sort->n,
+                            .key_size = sort->size};
+    run_radix(job, &keys);
+    keys.workspace = job_take(job, (int64_t)keys.workspace_bytes, 1);
+    for (int64_t i = 0; i < sort->batch && !job->rehearses; i++) {
+        run_radix(job, &keys);
+        keys.numbers.offset += sort->n * sort->size;
+        keys.keys[0].offset += sort->n * sort->size;
+    }
+}
+
 static void sort_by_radix(struct job *job, const struct sort *sort)
 {
     const struct items sides[2] = {take_items(job, sort, sort->n), take_items(job, sort, sort->n)};
@@ -189,7 +212,7 @@ void job_sort(struct job *job, const struct sort *sort)
     else if (!job_check_positions(job, sort->n, "elements to sort in one row"))
         return;
     else if (job->setup->driver->sort_keys && sort->n >= radix_row)
-        sort_by_radix(job, sort);
+        (is_native(sort) ? sort_natively : sort_by_radix)(job, sort);
     else
         sort_by_merging(job, sort);
 }
