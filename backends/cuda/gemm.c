@@ -1,6 +1,9 @@
 /* Matrix products through cuBLAS. It is column-major, and so sees each of our matrices transposed:
  * c = a b is asked for as c' = b' a'. */
 #include "backends/cuda/context.h"
+#include "backends/cuda/library/deep.h"
+
+#include <assert.h>
 
 enum { WORKSPACE_BYTES = 32 << 20 }; /* what cuBLAS recommends for Hopper, its largest */
 
@@ -128,10 +131,40 @@ static ad_status multiply(cublasHandle_t blas, const struct gemm *gemm, struct e
                            "multiply matrices", error);
 }
 
+/* x.T @ y for tall, narrow float32 matrices, which leave most of cuBLAS's tiles empty. The widest
+ * fill them, and gain only from symmetry. */
+static bool is_deep(const struct gemm *gemm)
+{
+    const int64_t widest = DEEP_MOST_COLUMNS;
+    return gemm->type == AD_FLOAT32 && gemm->batch == 1 && gemm->a.form == GEMM_TRANSPOSED &&
+           gemm->b.form == GEMM_PLAIN && gemm->k >= DEEP_FEWEST_ROWS && gemm->m > 1 &&
+           gemm->m <= widest && gemm->n > 1 && gemm->n <= widest &&
+           (gemm->m * gemm->n <= widest * widest * 3 / 4 ||
+            first_element(gemm, &gemm->a) == first_element(gemm, &gemm->b));
+}
+
+static ad_status multiply_deep(const struct context *context, const struct gemm *gemm,
+                               struct error *error)
+{
+    static_assert((size_t)DEEP_WORKSPACE_BYTES <= WORKSPACE_BYTES, "it borrows cuBLAS's");
+    const struct deep_product product = {
+        .x = {first_element(gemm, &gemm->a), (int)gemm->m, gemm->a.row_stride},
+        .y = {first_element(gemm, &gemm->b), (int)gemm->n, gemm->b.row_stride},
+        .rows = gemm->k,
+        .result = first_element(gemm, &gemm->c),
+        .result_stride = gemm->c.row_stride,
+        .workspace = context->workspace,
+    };
+    return cuda_check(
+        deep_multiply(product, runner_setup_of(context->runner)->device.units, context->stream),
+        "multiply matrices", error);
+}
+
 ad_status cuda_run_gemm(struct context *context, const struct gemm *gemm, struct error *error)
 {
     cuda_select(context);
-    const ad_status status = multiply(context->blas, gemm, error);
+    const ad_status status =
+        is_deep(gemm) ? multiply_deep(context, gemm, error) : multiply(context->blas, gemm, error);
     context->counters.launches += status == AD_OK;
     return status;
 }

@@ -20,6 +20,10 @@ static const struct product_case large_cases[] = {
                                                          */
 };
 
+/* Tall, narrow matrices, the first of them transposed. */
+static const struct product_case deep_cases[] = {
+    {2, 2, 16384, 1, false}, {14, 18, 20011, 1, false}, {63, 5, 70001, 1, false}};
+
 struct matrix {
     struct gemm_matrix place;
     struct buffer buffer;
@@ -133,4 +137,6 @@ void products_match_plain_loops(void)
         check_product(&large_cases[i], AD_FLOAT32, GEMM_PLAIN, GEMM_PLAIN);
         check_product(&large_cases[i], AD_COMPLEX64, GEMM_ADJOINT, GEMM_TRANSPOSED);
     }
+    for (int i = 0; i < COUNT(deep_cases); i++)
+        check_product(&deep_cases[i], AD_FLOAT32, GEMM_TRANSPOSED, GEMM_PLAIN);
 }

@@ -240,3 +240,16 @@ def test_bad_subscripts(xp, subscripts, shapes, message):
 def test_mistakes(xp, call, message):
     with pytest.raises(ValueError, match=message):
         call(xp, xp.ones((2, 3)))
+
+
+@pytest.mark.parametrize(
+    ("rows", "left", "right"), [(20000, 16, 16), (16385, 3, 64), (33001, 61, 20), (17000, 64, 8)]
+)
+def test_products_of_tall_matrices(xp, rows, left, right):
+    """Small whole numbers, so that every order of the additions is exact."""
+    host = np.random.default_rng(0).integers(-4, 5, (rows, left + right)).astype(np.float32)
+    both = xp.asarray(host)
+    x, y = both[:, :left], both[:, left:]
+    expected = host.T @ host[:, :left]
+    np.testing.assert_array_equal(np.asarray(x.T @ x), expected[:left])
+    np.testing.assert_array_equal(np.asarray(y.T @ x), expected[left:])
