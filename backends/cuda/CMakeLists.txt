@@ -33,7 +33,8 @@ arrayd_backend(cuda courier.c cuda.c gemm.c pinning.c program.c)
 target_link_libraries(backend_cuda PRIVATE
     kernel cuda_compiler cuda_radix ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
 
-add_library(cuda_matrices OBJECT library/convert.cu library/deep.cu library/screen.cu library/small.cu)
+add_library(cuda_matrices OBJECT library/convert.cu library/deep.cu library/screen.cu library/small.cu
+            library/small_lu.cu)
 set_target_properties(cuda_matrices PROPERTIES
     COMPILE_OPTIONS --fmad=false CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(cuda_matrices PRIVATE ${PROJECT_SOURCE_DIR})

@@ -8,23 +8,33 @@ template <class T> __global__ void point(stack a, void **pointers)
     for_share(a.count, [&](int64_t item) { pointers[item] = matrix_at<T>(a, item); });
 }
 
-/* Each row is traced back through the swaps by itself. A pivot out of range swaps nothing. */
+/* Each row is traced back through the swaps by a thread of its own, a block's worth of swaps at a
+ * time. A pivot out of range swaps nothing. */
 __global__ void permute(stack a, const int64_t *pivots, int64_t *rows, int8_t *signs)
 {
-    const int rank = (int)min(a.rows, a.columns);
+    __shared__ int others[GROUP];
+    const int rank = (int)min(a.rows, a.columns), width = (int)blockDim.x;
+    const int64_t padded_rows = (a.rows + width - 1) / width * width;
     for_items(a.count, [&](int64_t item) {
-        for_share(a.rows, [&](int64_t i) {
-            int row = (int)i, sign = 1;
-#pragma unroll 8
-            for (int j = rank - 1; j >= 0; j--) {
-                const int64_t pivot = pivots[item * rank + j];
-                const int other = pivot > j && pivot <= a.rows ? (int)pivot - 1 : j;
-                row = row == j ? other : row == other ? j : row;
-                sign = other == j ? sign : -sign;
+        for_share(padded_rows, [&](int64_t i) {
+            int row = (int)i, swaps = 0;
+            for (int first = (rank - 1) / width * width; first >= 0; first -= width) {
+                const int own = first + (int)threadIdx.x;
+                const int64_t pivot = own < rank ? pivots[item * rank + own] : 0;
+                const int partner = pivot > own && pivot <= a.rows ? (int)pivot - 1 : own;
+                others[threadIdx.x] = partner;
+                swaps += __syncthreads_count(partner != own);
+#pragma unroll 16
+                for (int j = width - 1; j >= 0; j--) {
+                    const int other = others[j];
+                    row = row == first + j ? other : row == other ? first + j : row;
+                }
+                __syncthreads();
             }
-            rows[item * a.rows + i] = row;
+            if (i < a.rows)
+                rows[item * a.rows + i] = row;
             if (i == 0)
-                signs[item] = (int8_t)sign;
+                signs[item] = swaps % 2 ? -1 : 1;
         });
     });
 }

@@ -89,9 +89,9 @@ template <class V> __device__ V lane_sum(V value, int width = WARP)
         value, [](V a, V b) { return a + b; }, width);
 }
 
-template <class R> __device__ complex<R> lane_sum(complex<R> value)
+template <class R> __device__ complex<R> lane_sum(complex<R> value, int width = WARP)
 {
-    return {lane_sum(re(value)), lane_sum(im(value))};
+    return {lane_sum(re(value), width), lane_sum(im(value), width)};
 }
 
 template <class V> __device__ V lane_max(V value)

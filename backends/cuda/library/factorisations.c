@@ -7,6 +7,7 @@ enum {
     BLOCK_WORK = 1 << 18,
     BLOCK_MOST_WORK = 1 << 27,
     BLOCK_ROWS = 512,
+    PANELLED_WORK = 1 << 24, /* like BLOCK_WORK, for an LU in panels */
     /* A batched call is worth it when its side is at most this many times the items. */
     SIDE_PER_ITEM = 32,
     BATCHED_SIDE = 512,
@@ -18,6 +19,13 @@ static bool suits_blocks(struct stack a, int64_t width)
     const double work = (double)a.rows * (double)width * (double)smaller(a.rows, a.columns);
     return work <= BLOCK_MOST_WORK && work <= BLOCK_WORK * (double)a.count &&
            a.rows / BLOCK_ROWS < a.count;
+}
+
+static bool suits_panels(struct stack a)
+{
+    const double work = (double)a.rows * (double)a.columns * (double)smaller(a.rows, a.columns);
+    return a.count > 1 && a.rows <= SMALL_LU_ROWS && work <= BLOCK_MOST_WORK &&
+           work <= PANELLED_WORK * (double)a.count;
 }
 
 static bool suits_batched_call(struct stack a)
@@ -58,7 +66,7 @@ static void large_lu(struct call *call, struct stack a)
 void run_lu(struct call *call)
 {
     const struct stack a = call_stack(call, 0, call->routine->m);
-    if (suits_blocks(a, a.columns))
+    if (suits_blocks(a, a.columns) || suits_panels(a))
         CUDA(call, small_lu(a, call->slots[1], call->slots[2]));
     else
         large_lu(call, a);

@@ -21,8 +21,9 @@ struct stack {
     int64_t count, rows, columns;
 };
 
-/* small.cu gives each matrix to one block of threads. These two do all of their routines, and `q`
- * may be empty. `scales` is room for min(rows, columns) elements a matrix. */
+/* small.cu and small_lu.cu give each matrix to one block of threads. These two do all of their
+ * routines, and `q` may be empty. `scales` is room for min(rows, columns) elements a matrix. */
+enum { SMALL_LU_ROWS = 640 }; /* up to which it works in panels, and is several times as fast */
 cudaError_t small_lu(struct stack a, int64_t *rows, int8_t *signs);
 cudaError_t small_qr(struct stack a, struct stack q, void *scales);
 

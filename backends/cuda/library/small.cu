@@ -1,86 +1,9 @@
 /* LAPACK's unblocked methods, with a block of threads for each matrix and a warp for each column.
- * The libraries have no batched call that forms Q or factors an oblong LU, and take many launches
- * over one small matrix. */
-#include "backends/cuda/library/device.cuh"
+ * The libraries have no batched call that forms Q, and take many launches over one small matrix. */
+#include "backends/cuda/library/blocks.cuh"
 
 namespace
 {
-
-constexpr int MAX_GROUP = 512;
-constexpr size_t SHARED_BYTES = 40 << 10;
-
-__device__ int lane()
-{
-    return (int)threadIdx.x % WARP;
-}
-
-/* Calls body(j) for this warp's share of the columns [first, end). */
-template <class F> __device__ void for_columns(int first, int end, F body)
-{
-    for (int j = first + (int)threadIdx.x / WARP; j < end; j += (int)blockDim.x / WARP)
-        body(j);
-}
-
-template <class F> __device__ void for_rows(int first, int end, F body)
-{
-    for (int i = first + lane(); i < end; i += WARP)
-        body(i);
-}
-
-template <class V> __device__ void exchange(V &a, V &b)
-{
-    const V old = a;
-    a = b;
-    b = old;
-}
-
-/* The first of the largest in [first, end). A NaN is the largest, so that it spreads. */
-template <class T> __device__ int find_pivot(const T *column, int first, int end)
-{
-    part_of<T> largest = -1;
-    int place = end;
-    for_rows(first, end, [&](int i) {
-        part_of<T> size = fabs(re(column[i])) + fabs(im(column[i]));
-        size = isnan(size) ? numeric_limits<part_of<T>>::infinity() : size;
-        place = size > largest ? i : place;
-        largest = fmax(size, largest);
-    });
-    const bool holds_it = lane_max(largest) == largest;
-    return -lane_max(holds_it ? -place : -end);
-}
-
-template <class T>
-__global__ void __launch_bounds__(MAX_GROUP) lu(stack all, int64_t *all_rows, int8_t *signs)
-{
-    const int m = (int)all.rows, n = (int)all.columns;
-    for_items(all.count, [&](int64_t item) {
-        T *a = matrix_at<T>(all, item);
-        int64_t *rows = all_rows + item * m;
-        int sign = 1;
-        for_share(m, [&](int64_t i) { rows[i] = i; });
-        for (int j = 0; j < min(m, n); j++) {
-            T *column = a + j * m;
-            const int other = find_pivot(column, j, m);
-            const T pivot = column[other];
-            __syncthreads();
-            sign = other == j ? sign : -sign;
-            if (threadIdx.x == 0)
-                exchange(rows[j], rows[other]);
-            for_share(n, [&](int64_t c) { exchange(a[c * m + j], a[c * m + other]); });
-            __syncthreads();
-            if (pivot != T(0))
-                for_share(m - j - 1, [&](int64_t i) { column[j + 1 + i] /= pivot; });
-            __syncthreads();
-            for_columns(j + 1, n, [&](int c) {
-                const T top = a[c * m + j];
-                for_rows(j + 1, m, [&](int i) { a[c * m + i] -= times(column[i], top); });
-            });
-            __syncthreads();
-        }
-        if (threadIdx.x == 0)
-            signs[item] = (int8_t)sign;
-    });
-}
 
 /* LAPACK's larfg, by one warp. Leaves beta in x[0] and the rest of v after it, and returns tau. */
 template <class T> __device__ T make_reflector(T *x, int length)
@@ -160,35 +83,57 @@ __global__ void __launch_bounds__(MAX_GROUP) qr(stack all, stack all_q, void *sc
     });
 }
 
-/* LAPACK's hetd2, on both triangles. The result is on and just below the diagonal. */
-template <class T> __device__ void make_tridiagonal(T *a, int n)
+/* So many lanes share a column, or the search for an eigenvalue. */
+constexpr int TEAM = 8;
+
+/* Calls body(i, is_own) for this team's share of [0, count). A warp's teams keep in step, so some
+ * repeat the last i, which is not their own. */
+template <class F> __device__ void for_teams(int count, F body)
 {
-    __shared__ part_of<T> tau_parts[2];
-    __shared__ __align__(16) part_of<T> product_parts[2 * SMALL_EIGENVALUES];
-    T *product = reinterpret_cast<T *>(product_parts);
+    for_columns(0, (count * TEAM + WARP - 1) / WARP, [&](int group) {
+        const int i = (group * WARP + lane()) / TEAM;
+        body(min(i, count - 1), i < count);
+    });
+}
+
+/* x' y, by one team. */
+template <class T> __device__ T team_dot(const T *x, const T *y, int length)
+{
+    T sum = 0;
+#pragma unroll 4
+    for (int i = lane() % TEAM; i < length; i += TEAM)
+        sum += times(conjugate(x[i]), y[i]);
+    return lane_sum(sum, TEAM);
+}
+
+/* LAPACK's hetd2, on both triangles. The result is on and just below the diagonal. */
+template <class T> __device__ void make_tridiagonal(T *a, int n, int pitch)
+{
+    __shared__ __align__(16) unsigned char room[(2 * SMALL_EIGENVALUES + 1) * sizeof(T)];
+    T *v = reinterpret_cast<T *>(room), *w = v + SMALL_EIGENVALUES, *scale = w + SMALL_EIGENVALUES;
     for (int j = 0; j + 1 < n; j++) {
         const int length = n - j - 1;
-        T *v = a + j * n + j + 1, *rest = v + n;
+        T *column = a + j * pitch + j + 1, *rest = column + pitch;
         if (threadIdx.x < WARP) {
-            const T scale = make_reflector(v, length);
+            const T tau = make_reflector(column, length);
+            for_rows(0, length, [&](int i) { v[i] = element(column, i); });
             if (lane() == 0)
-                tau_parts[0] = re(scale), tau_parts[1] = im(scale);
+                *scale = tau;
         }
         __syncthreads();
-        const T tau = number<T>::make(tau_parts[0], tau_parts[1]);
-        for_columns(0, length, [&](int c) {
-            const T sum = project(rest + c * n, v, length);
-            if (lane() == 0)
-                product[c] = times(tau, sum);
+        const T tau = *scale;
+        for_teams(length, [&](int c, bool is_own) {
+            const T sum = team_dot(rest + c * pitch, v, length);
+            if (is_own && lane() % TEAM == 0)
+                w[c] = times(tau, sum);
         });
         __syncthreads();
-        const T alpha = times(tau, project(product, v, length)) / part_of<T>(-2);
-        const auto w = [&](int i) { return product[i] + times(alpha, element(v, i)); };
-        for_columns(0, length, [&](int c) {
-            const T w_c = conjugate(w(c)), v_c = conjugate(element(v, c));
-            for_rows(0, length, [&](int i) {
-                rest[c * n + i] -= times(element(v, i), w_c) + times(w(i), v_c);
-            });
+        for_teams(length, [&](int c, bool is_own) {
+            const T alpha = times(tau, team_dot(w, v, length)) * part_of<T>(-0.5);
+            const T w_c = conjugate(w[c] + times(alpha, v[c])), v_c = conjugate(v[c]);
+#pragma unroll 4
+            for (int i = lane() % TEAM; is_own && i < length; i += TEAM)
+                rest[c * pitch + i] -= times(v[i], w_c) + times(w[i] + times(alpha, v[i]), v_c);
         });
         __syncthreads();
     }
@@ -205,80 +150,84 @@ __device__ double from_key(uint64_t key)
     return __longlong_as_double((long long)(key >> 63 ? key << 1 >> 1 : ~key));
 }
 
+/* A row of the tridiagonal matrix. */
+template <class R> struct band {
+    R diagonal, square_before;
+};
+
 /* Sturm's count of the eigenvalues up to x. A zero pivot is taken as just negative. */
-template <class T> __device__ int count_up_to(const T *a, int n, part_of<T> x)
+template <class R> __device__ int count_up_to(const band<R> *rows, int n, R x)
 {
-    using R = part_of<T>;
     int count = 0;
     R pivot = 1;
 #pragma unroll 4
     for (int i = 0; i < n; i++) {
-        const R below = i == 0 ? 0 : re(a[(i - 1) * n + i]), square = below * below;
-        pivot = (re(a[i * n + i]) - x) - (square == 0 ? 0 : square / pivot);
+        const R square = rows[i].square_before;
+        pivot = (rows[i].diagonal - x) - (square == 0 ? 0 : square / pivot);
         pivot = pivot == 0 ? -R(0) : pivot;
         count += pivot <= 0;
     }
     return count;
 }
 
-/* So many lanes search for one eigenvalue. */
-constexpr int PROBES = 8;
-
-/* Searches among all numbers, so that even a diagonal matrix comes out exact. */
-template <class T> __device__ part_of<T> find_eigenvalue(const T *a, int n, int index)
+/* Searches among all numbers, so that even a diagonal matrix comes out exact. By one team. */
+template <class R> __device__ R find_eigenvalue(const band<R> *rows, int n, int index)
 {
-    using key = cuda::std::conditional_t<sizeof(part_of<T>) == 4, uint32_t, uint64_t>;
+    using key = cuda::std::conditional_t<sizeof(R) == 4, uint32_t, uint64_t>;
     constexpr int BITS = 8 * sizeof(key), BITS_PER_ROUND = 3;
     /* The ends lie far outside a screened matrix's spectrum, and far inside the type's range. */
     key low = key{1} << (BITS - 4), high = ~low;
     for (int bits = 0; bits < BITS - 1; bits += BITS_PER_ROUND) {
-        const key step = (high - low + PROBES) / (PROBES + 1);
-        const key probe = min(high, low + step * key(lane() % PROBES + 1));
-        low += step * key(lane_sum(int{count_up_to(a, n, from_key(probe)) <= index}, PROBES));
+        const key step = (high - low + TEAM) / (TEAM + 1);
+        const key probe = min(high, low + step * key(lane() % TEAM + 1));
+        low += step * key(lane_sum(int{count_up_to(rows, n, from_key(probe)) <= index}, TEAM));
         high = min(high, low + step);
     }
     return from_key(high) + 0; /* never -0 */
 }
 
-template <class T>
-__global__ void __launch_bounds__(MAX_GROUP) eigenvalues(stack all, bool is_shared, void *values)
+/* Of a matrix's columns in shared memory: a warp's teams then meet different banks. */
+__host__ __device__ int shared_pitch(int n)
 {
+    return (n + TEAM - 1) / (2 * TEAM) * (2 * TEAM) + TEAM;
+}
+
+template <class T, bool IS_SHARED>
+__global__ void __launch_bounds__(MAX_GROUP) eigenvalues(stack all, void *values)
+{
+    using R = part_of<T>;
     extern __shared__ __align__(16) unsigned char room[];
-    const int n = (int)all.rows;
+    __shared__ band<R> rows[SMALL_EIGENVALUES];
+    const int n = (int)all.rows, pitch = IS_SHARED ? shared_pitch(n) : n;
     for_items(all.count, [&](int64_t item) {
-        T *given = matrix_at<T>(all, item), *a = is_shared ? reinterpret_cast<T *>(room) : given;
-        for_share(is_shared ? n * n : 0, [&](int64_t i) { a[i] = given[i]; });
+        T *given = matrix_at<T>(all, item), *a = IS_SHARED ? reinterpret_cast<T *>(room) : given;
+        for (int i = (int)threadIdx.x; IS_SHARED && i < n * n; i += (int)blockDim.x)
+            a[i / n * pitch + i % n] = given[i];
         __syncthreads();
-        make_tridiagonal(a, n);
-        for_columns(0, (n * PROBES + WARP - 1) / WARP, [&](int group) {
-            const int index = (group * WARP + lane()) / PROBES;
-            const part_of<T> value = find_eigenvalue(a, n, min(index, n - 1));
-            if (index < n && lane() % PROBES == 0)
-                static_cast<part_of<T> *>(values)[item * n + index] = value;
+        make_tridiagonal(a, n, pitch);
+        for_share(n, [&](int64_t i) {
+            const R before = i == 0 ? 0 : re(a[(i - 1) * pitch + i]);
+            rows[i] = {re(a[i * pitch + i]), before * before};
         });
         __syncthreads();
+        for_teams(n, [&](int index, bool is_own) {
+            const R value = find_eigenvalue(rows, n, index);
+            if (is_own && lane() % TEAM == 0)
+                static_cast<R *>(values)[item * n + index] = value;
+        });
     });
 }
 
-spread block_each(const stack &a, int64_t columns)
+template <class T> cudaError_t start_eigenvalues(const stack &a, void *values)
 {
-    constexpr int COLUMNS_PER_WARP = 4;
-    spread threads = spread_over(a.count, 1);
-    threads.group = dim3(whole_warps(columns * WARP / COLUMNS_PER_WARP, MAX_GROUP));
-    return threads;
-}
-
-template <class T> size_t matrix_bytes(const stack &a)
-{
-    return sizeof(T) * a.rows * a.columns;
+    spread threads = block_each(a, a.columns);
+    const size_t bytes = sizeof(T) * shared_pitch((int)a.rows) * a.columns;
+    threads.shared_bytes = bytes <= SHARED_BYTES ? bytes : 0;
+    return start(threads.shared_bytes ? eigenvalues<T, true> : eigenvalues<T, false>, a, threads,
+                 values);
 }
 
 } // namespace
-
-cudaError_t small_lu(stack a, int64_t *rows, int8_t *signs)
-{
-    return start(TYPED(lu, a), a, block_each(a, a.columns), rows, signs);
-}
 
 cudaError_t small_qr(stack a, stack q, void *scales)
 {
@@ -287,8 +236,5 @@ cudaError_t small_qr(stack a, stack q, void *scales)
 
 cudaError_t small_eigenvalues(stack a, void *values)
 {
-    spread threads = block_each(a, a.columns);
-    const size_t bytes = TYPED(matrix_bytes, a)(a);
-    threads.shared_bytes = bytes <= SHARED_BYTES ? bytes : 0;
-    return start(TYPED(eigenvalues, a), a, threads, threads.shared_bytes > 0, values);
+    return TYPED(start_eigenvalues, a)(a, values);
 }

@@ -96,8 +96,9 @@ static void check_singular_lu(struct trial *trial)
 
 void lu_takes_singular_matrices(void)
 {
-    static const struct shape cases[] = {{1, 1, 1},    {1, 4, 4},    {50, 3, 3},   {12, 6, 4},
-                                         {20, 20, 20}, {12, 70, 70}, {4, 150, 150}};
+    static const struct shape cases[] = {{1, 1, 1},     {1, 4, 4},     {50, 3, 3},
+                                         {12, 6, 4},    {20, 20, 20},  {12, 70, 70},
+                                         {4, 150, 150}, {1, 150, 150}, {2, 700, 40}};
     for (int i = 0; i < COUNT(cases); i++)
         in_every_type(routine_of(ROUTINE_LU, cases[i], 0), check_singular_lu);
 }
