@@ -81,14 +81,28 @@ static struct value *deepest_input(const struct value *value)
     return deepest;
 }
 
-/* Some way back, all that reads a value has arrived, so it is known what else to store with it. */
+/* Some way back, all that reads a value has arrived, so it is known what else to store with it. The
+ * smallest value there is likely a loop's variable rather than a temporary. NULL if the chain is
+ * shorter than that. */
+static struct value *find_cut(struct value *value)
+{
+    enum { LAG = 16 };
+    struct value *cut = NULL;
+    for (int i = 0; i < 2 * LAG && value; i++, value = deepest_input(value)) {
+        const bool is_map = value->recipe.kind == VALUE_MAP;
+        if (!is_map && value->recipe.kind != VALUE_REDUCE)
+            return cut ? cut : value;
+        if (i >= LAG && is_map && (!cut || value->size < cut->size))
+            cut = value;
+    }
+    return cut;
+}
+
 void graph_start(struct graph *graph, struct value *value)
 {
-    enum { LAG = 16, MOST_NEWER = 2048 };
-    if (value->recipe.kind == VALUE_MAP) {
-        struct value *older = value;
-        for (int i = 0; i < LAG && older && older->recipe.kind == VALUE_MAP; i++)
-            older = deepest_input(older);
+    enum { MOST_NEWER = 2048 };
+    struct value *older = find_cut(value);
+    if (older != value) {
         const uint64_t serial = older ? older->serial : 0;
         if ((!older || graph_try_to_store(graph, older)) &&
             graph_estimate_again(graph, serial, MOST_NEWER) && value->depth < DEPTH_CAP)

@@ -5,6 +5,8 @@
 
 enum {
     MAX_DEPTH = 160,
+    MOST_REPEATS = 8,
+    LAUNCH_ADDITIONS = 1 << 27,
     LARGEST_CUT = 128, /* in visits; what is cut off has room for the work that it shares */
 };
 
@@ -95,7 +97,12 @@ static bool is_worth_fusing(const struct fusion *fusion, const struct value *val
     const int64_t points = layout_size(&fusion->draft.box);
     if (value->recipe.kind != VALUE_MAP)
         return false;
-    if (value_is_cheap(value) || (fusion_is_whole(fusion, value, view) && other_visits == 0))
+    /* Even a little work, done over and over for a broadcast, outweighs a launch. */
+    const bool is_overused = value->input_bytes > 0 && value->size > 1 &&
+                             points / MOST_REPEATS > value->size &&
+                             (double)points * value->cost >= LAUNCH_ADDITIONS;
+    if ((value_is_cheap(value) && !is_overused) ||
+        (fusion_is_whole(fusion, value, view) && other_visits == 0))
         return true;
     return points <= (value->size - value->computed) / (other_visits + 1);
 }
