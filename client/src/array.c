@@ -68,8 +68,7 @@ void array_write_call(ad_session *session, const struct call *call, int count,
                       const uint32_t *results)
 {
     struct connection *connection = &session->connection;
-    pace_count(&session->pace, connection->sent_ever, connection->last_id,
-               multiplications_of(call));
+    pace_count(&session->pace, connection->sent_ever, connection->last_id);
     write_notification(&connection->output, op_table[call->op].name);
     call_encode(call, count, results, &session->devices, &connection->output);
 }
@@ -154,6 +153,7 @@ static ad_status queue_result(ad_session *session, ad_array *array, const struct
         handles_give_back(&session->handles, handle);
         return status;
     }
+    session->pace.multiplications += multiplications_of(call);
     array_establish(array, session, handle, &outcome.type,
                     outcome.is_view ? array_at(call, 0) : NULL);
     if (!outcome.is_view)

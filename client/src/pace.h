@@ -21,18 +21,16 @@ struct pace {
     uint32_t request; /* the latest */
     uint64_t earlier; /* operations since that request, in earlier batches */
     uint64_t operations;
-    double multiplications; /* in products */
+    double multiplications; /* in its products; add them after pace_count */
 };
 
-static inline void pace_count(struct pace *pace, uint64_t sent, uint32_t request,
-                              double multiplications)
+static inline void pace_count(struct pace *pace, uint64_t sent, uint32_t request)
 {
     if (pace->sent != sent) {
         const uint64_t earlier = pace->request == request ? pace->earlier + pace->operations : 0;
         *pace = (struct pace){.sent = sent, .request = request, .earlier = earlier};
     }
     pace->operations++;
-    pace->multiplications += multiplications;
 }
 
 static inline bool pace_is_due(const struct pace *pace, uint64_t sent)

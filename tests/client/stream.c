@@ -119,7 +119,7 @@ static void batches_grow_and_handles_stay_small(void **state)
             ad_release(iota(1));
         assert_int_equal(made, sizes[batch]);
         for (int i = 0; i < made; i++) {
-            uint32_t handle;
+            uint32_t handle = 0;
             mock_expect(&mock, "arange");
             assert_true(read_handle(mock.peer.message.parameters.ptr[0].via.array.ptr, &handle));
             assert_int_equal(handle, 1);
