@@ -97,6 +97,7 @@ struct launch {
     int length, operand_count, scalar_count;
     int kept, reduced;
     bool kept_is_inner; /* the last kept axis moves less in memory than the last reduced one */
+    bool is_awaited;    /* a hint: a download of its first output may come next */
     int64_t extents[PROGRAM_MAX_AXES];
 };
 

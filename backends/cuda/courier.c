@@ -2,9 +2,22 @@
 
 #include <string.h>
 
-static size_t cells_for(size_t bytes)
+enum { WORD = sizeof(uint32_t) };
+
+/* Whole words travel. An allocation has none that is partly outside it. */
+static size_t lead_bytes(const void *memory)
 {
-    return (bytes + COURIER_CELL_BYTES - 1) / COURIER_CELL_BYTES;
+    return (uintptr_t)memory % WORD;
+}
+
+static const uint32_t *first_word(const void *memory)
+{
+    return (const uint32_t *)((const char *)memory - lead_bytes(memory));
+}
+
+static size_t count_words(const void *memory, size_t bytes)
+{
+    return (lead_bytes(memory) + bytes + WORD - 1) / WORD;
 }
 
 cudaError_t courier_open(struct courier *courier)
@@ -22,23 +35,48 @@ void courier_close(struct courier *courier)
     cudaFreeHost(courier->cells);
 }
 
-bool courier_has_room(const struct courier *courier, size_t bytes)
+bool courier_has_room(const struct courier *courier, const void *memory, size_t bytes)
 {
-    return bytes > 0 && bytes <= COURIER_MOST_BYTES && courier->parcel_count < COURIER_PARCELS &&
-           courier->cell_count + cells_for(bytes) <= COURIER_CELLS;
+    const size_t words = count_words(memory, bytes);
+    return bytes > 0 && words <= COURIER_MOST_WORDS && courier->parcel_count < COURIER_PARCELS &&
+           courier->cell_count + words <= COURIER_CELLS;
+}
+
+static void add_parcel(struct courier *courier, const void *memory, void *host, size_t bytes)
+{
+    courier->parcels[courier->parcel_count++] =
+        (struct parcel){memory, host, bytes, courier->cell_count};
+    courier->cell_count += count_words(memory, bytes);
 }
 
 cudaError_t courier_send(struct courier *courier, const void *memory, void *host, size_t bytes,
                          cudaStream_t stream)
 {
-    const struct parcel parcel = {host, courier->cell_count, (unsigned)bytes};
-    const cudaError_t result = courier_start_kernel(
-        memory, parcel.bytes, courier->cells + parcel.first_cell, courier->overlaps, stream);
-    if (result == cudaSuccess) {
-        courier->parcels[courier->parcel_count++] = parcel;
-        courier->cell_count += (unsigned)cells_for(bytes);
-    }
+    const cudaError_t result =
+        courier_start_kernel(first_word(memory), (unsigned)count_words(memory, bytes),
+                             courier->cells + courier->cell_count, courier->overlaps, stream);
+    if (result == cudaSuccess)
+        add_parcel(courier, memory, host, bytes);
     return result;
+}
+
+struct k_echo courier_expect_echo(struct courier *courier, const void *memory, size_t bytes)
+{
+    const struct k_echo echo = {.words = (uintptr_t)first_word(memory),
+                                .cells = (uintptr_t)(courier->cells + courier->cell_count),
+                                .count = count_words(memory, bytes)};
+    add_parcel(courier, memory, NULL, bytes);
+    return echo;
+}
+
+bool courier_claim_echo(struct courier *courier, const void *memory, void *host, size_t bytes)
+{
+    struct parcel *last =
+        courier->parcel_count ? &courier->parcels[courier->parcel_count - 1] : NULL;
+    if (!last || last->host || last->memory != memory || last->bytes != bytes)
+        return false;
+    last->host = host;
+    return true;
 }
 
 bool courier_has_arrived(struct courier *courier)
@@ -49,15 +87,22 @@ bool courier_has_arrived(struct courier *courier)
     return courier->arrived_count == courier->cell_count;
 }
 
-void courier_deliver(struct courier *courier)
+bool courier_deliver(struct courier *courier)
 {
-    for (unsigned i = 0; i < courier->parcel_count; i++) {
+    bool is_whole = true;
+    for (size_t i = 0; i < courier->parcel_count; i++) {
         const struct parcel *parcel = &courier->parcels[i];
-        const uint64_t *cells = courier->cells + parcel->first_cell;
-        for (unsigned byte = 0; byte < parcel->bytes; byte++)
-            parcel->host[byte] =
-                (char)(cells[byte / COURIER_CELL_BYTES] >> 8 * (byte % COURIER_CELL_BYTES));
+        if (!parcel->host)
+            continue;
+        uint32_t words[COURIER_MOST_WORDS];
+        for (size_t n = 0; n < count_words(parcel->memory, parcel->bytes); n++) {
+            const uint64_t cell = courier->cells[parcel->first_cell + n];
+            is_whole &= cell != 0;
+            words[n] = (uint32_t)cell;
+        }
+        memcpy(parcel->host, (char *)words + lead_bytes(parcel->memory), parcel->bytes);
     }
     memset(courier->cells, 0, courier->cell_count * sizeof *courier->cells);
     courier->parcel_count = courier->cell_count = courier->arrived_count = 0;
+    return is_whole;
 }

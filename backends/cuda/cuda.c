@@ -101,7 +101,8 @@ static ad_status finish(struct context *context, struct error *error)
         context->ends_with_parcel && !context->has_released && is_finished(context);
     cudaError_t result = has_ended ? cudaSuccess : cudaStreamSynchronize(context->stream);
     context->ends_with_parcel = false;
-    courier_deliver(&context->courier);
+    if (!courier_deliver(&context->courier) && result == cudaSuccess)
+        return error_set(error, AD_ERROR_BACKEND, "a kernel ended without sending its result");
     if (result == cudaSuccess && context->has_released) {
         context->has_released = false;
         result = cudaMemPoolTrimTo(context->pool, 0);
@@ -192,15 +193,18 @@ static ad_status upload(struct context *context, void *memory, size_t offset, co
 static ad_status download(struct context *context, void *memory, size_t offset, void *host,
                           size_t bytes, struct error *error)
 {
+    const char *source = (char *)memory + offset;
+    if (context->ends_with_parcel && courier_claim_echo(&context->courier, source, host, bytes))
+        return AD_OK;
     cuda_select(context);
-    if (courier_has_room(&context->courier, bytes)) {
+    if (courier_has_room(&context->courier, source, bytes)) {
         const cudaError_t result =
-            courier_send(&context->courier, (char *)memory + offset, host, bytes, context->stream);
+            courier_send(&context->courier, source, host, bytes, context->stream);
         context->ends_with_parcel = result == cudaSuccess;
         return cuda_check(result, "copy from the device", error);
     }
-    const cudaError_t result = cudaMemcpyAsync(host, (char *)memory + offset, bytes,
-                                               cudaMemcpyDeviceToHost, context->stream);
+    const cudaError_t result =
+        cudaMemcpyAsync(host, source, bytes, cudaMemcpyDeviceToHost, context->stream);
     return cuda_check(result, "copy from the device", error);
 }
 
@@ -208,7 +212,9 @@ static ad_status run_program(struct context *context, const struct launch *launc
                              struct error *error)
 {
     cuda_select(context);
-    return runner_run(context->runner, launch, error);
+    const ad_status status = runner_run(context->runner, launch, error);
+    context->ends_with_parcel &= status == AD_OK;
+    return status;
 }
 
 static ad_status run_routine(struct context *context, const struct routine *routine,

@@ -76,6 +76,14 @@ static ad_status sort_keys(struct context *context, struct key_sort *sort, struc
     return cuda_check(radix_sort_keys(sort, context->stream), "start a radix sort", error);
 }
 
+static struct k_echo offer_echo(struct context *context, const void *memory, size_t bytes)
+{
+    if (!courier_has_room(&context->courier, memory, bytes))
+        return (struct k_echo){0};
+    context->ends_with_parcel = true;
+    return courier_expect_echo(&context->courier, memory, bytes);
+}
+
 ad_status cuda_open_runner(struct context *context, const struct cudaDeviceProp *properties,
                            const char *cache_dir, struct error *error)
 {
@@ -93,6 +101,7 @@ ad_status cuda_open_runner(struct context *context, const struct cudaDeviceProp 
         .scratch = context->scratch,
         .cache_dir = cache_dir,
         .toolchain = toolchain.text,
+        .offer_echo = offer_echo,
     };
     return runner_create(&setup, &context->runner, error);
 }

@@ -154,11 +154,31 @@ ad_status runner_start(struct runner *runner, void *kernel, struct kernel_argume
     return AD_OK;
 }
 
+/* Only a kernel with one result knows that it is the last to write, and so can echo it. */
+static struct k_echo ask_for_echo(const struct runner_setup *setup, const struct launch *launch,
+                                  const struct schedule *schedule)
+{
+    bool has_one = launch->is_awaited && schedule->splits == 1 && !launch_has_folds(launch);
+    for (int axis = 0; axis < launch->kept; axis++)
+        has_one &= launch->extents[axis] == 1;
+    for (int i = 0; i < launch->length && has_one && setup->offer_echo; i++) {
+        const struct instruction *output = &launch->code[i];
+        if (output->code != CODE_REDUCE && (output->code != CODE_STORE || launch->reduced))
+            continue;
+        const struct operand *operand = &launch->operands[output->slot];
+        const int64_t bytes = dtype_size(output->type);
+        return setup->offer_echo(setup->context, (char *)operand->memory + operand->offset * bytes,
+                                 (size_t)bytes);
+    }
+    return (struct k_echo){0};
+}
+
 static ad_status start_kernel(struct runner *runner, void *kernel, const struct launch *launch,
                               const struct schedule *schedule, struct error *error)
 {
     struct kernel_arguments arguments;
     arguments_pack(launch, schedule, &arguments);
+    arguments.block.grid.echo = ask_for_echo(&runner->setup, launch, schedule);
     return runner_start(runner, kernel, &arguments, schedule->groups, schedule->splits, error);
 }
 

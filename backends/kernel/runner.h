@@ -35,6 +35,9 @@ struct runner_setup {
     void *scratch;         /* KERNEL_SCRATCH_BYTES on the device; borrowed */
     const char *cache_dir; /* or NULL; copied */
     const char *toolchain; /* all but the source that a binary depends on; copied */
+    /* May be NULL. Offers that the kernel which starts next, as the last of its launch, echoes
+     * these bytes of the device's memory. An answer of all zeros declines. */
+    struct k_echo (*offer_echo)(struct context *context, const void *memory, size_t bytes);
 };
 
 struct runner;

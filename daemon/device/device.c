@@ -69,6 +69,23 @@ static void call_and_unlock(struct device *device, bool may_wait)
         pthread_cond_signal(sleeper);
 }
 
+/* Hands over the outbox, and raises the flag if there is one. */
+static void announce(struct device *device, bool *flag, bool may_wait)
+{
+    struct mailbox *mailbox = &device->worker.mailbox;
+    spin_lock(&mailbox->lock);
+    TAILQ_CONCAT(&mailbox->submitted, &device->outbox, link);
+    if (flag)
+        *flag = true;
+    keep_vigil(device);
+    if (!mailbox->has_news)
+        device->call_due_ns = 0;
+    if (!may_wait && mailbox->is_watched && !device->call_due_ns)
+        device->call_due_ns = device->spin.now_ns + PATIENCE_NS;
+    atomic_store_explicit(&mailbox->has_news, true, memory_order_relaxed);
+    call_and_unlock(device, may_wait || mailbox->is_watched);
+}
+
 static void on_vigil(uv_idle_t *vigil)
 {
     struct device *device = vigil->data;
@@ -90,6 +107,8 @@ static void on_vigil(uv_idle_t *vigil)
     }
     if (mailbox->has_completed)
         take_completed(device);
+    if (!TAILQ_EMPTY(&device->outbox))
+        announce(device, NULL, true);
 }
 
 ad_status device_start(struct device *device, uv_loop_t *loop, struct error *error)
@@ -106,6 +125,7 @@ ad_status device_start(struct device *device, uv_loop_t *loop, struct error *err
     }
     uv_idle_init(loop, &device->vigil);
     device->vigil.data = device;
+    TAILQ_INIT(&device->outbox);
     device->spin.style = device->worker.spin_style;
     return AD_OK;
 }
@@ -131,44 +151,27 @@ void lane_init(struct lane *lane, struct submitter *submitter, struct device *de
     TAILQ_INIT(&lane->jobs);
 }
 
-/* Unlocks the mailbox. */
-static void announce(struct device *device, bool may_wait)
-{
-    struct mailbox *mailbox = &device->worker.mailbox;
-    keep_vigil(device);
-    if (!mailbox->has_news)
-        device->call_due_ns = 0;
-    if (!may_wait && mailbox->is_watched && !device->call_due_ns)
-        device->call_due_ns = device->spin.now_ns + PATIENCE_NS;
-    atomic_store_explicit(&mailbox->has_news, true, memory_order_relaxed);
-    call_and_unlock(device, may_wait || mailbox->is_watched);
-}
-
 void device_post(struct device *device, struct job *job)
 {
-    struct mailbox *mailbox = &device->worker.mailbox;
     device->jobs++;
-    spin_lock(&mailbox->lock);
-    TAILQ_INSERT_TAIL(&mailbox->submitted, job, link);
+    TAILQ_INSERT_TAIL(&device->outbox, job, link);
     /* A job behind its lane's running work can wait for the thread that has the lane. */
-    announce(device, !job->lane || (job->lane->turn && job->kind != JOB_DOWNLOAD));
-}
-
-static void raise_flag(struct device *device, bool *flag)
-{
-    spin_lock(&device->worker.mailbox.lock);
-    *flag = true;
-    announce(device, false);
+    if (job->lane)
+        announce(device, NULL, job->lane->turn && job->kind != JOB_DOWNLOAD);
+    else if (!uv_is_active((uv_handle_t *)&device->vigil))
+        announce(device, NULL, true);
 }
 
 void device_trim(struct device *device)
 {
-    raise_flag(device, &device->worker.mailbox.wants_trim);
+    announce(device, &device->worker.mailbox.wants_trim, false);
 }
 
 void device_submit(struct lane *lane, struct job *job)
 {
     job->lane = lane;
+    if (job->kind == JOB_PROGRAM)
+        job->program->launch.is_awaited = lane->submitter->is_reading;
     lane->submitter->latest_lane = lane;
     lane->share->jobs++;
     lane->submitter->jobs++;
@@ -181,7 +184,7 @@ void device_resume(struct job *job, struct failure *failure)
     struct device *device = job->lane->device;
     job->held_failure = failure_share(failure);
     job->state = JOB_QUEUED;
-    raise_flag(device, &device->worker.mailbox.job_changed);
+    announce(device, &device->worker.mailbox.job_changed, false);
 }
 
 bool device_cancel(struct job *job)
@@ -190,7 +193,7 @@ bool device_cancel(struct job *job)
     enum job_state state = JOB_QUEUED;
     if (!atomic_compare_exchange_strong(&job->state, &state, JOB_CANCELLED))
         return state == JOB_CANCELLED;
-    raise_flag(device, &device->worker.mailbox.job_changed);
+    announce(device, &device->worker.mailbox.job_changed, false);
     return true;
 }
 

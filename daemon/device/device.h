@@ -11,6 +11,7 @@ struct submitter {
     struct lane *lanes;             /* one for each device */
     const struct lane *latest_lane; /* that of its latest job, or NULL */
     uint64_t jobs, host_bytes;
+    bool is_reading; /* what it submits meanwhile is for a download that follows */
     void (*progressed)(struct submitter *submitter); /* after each job's `done` */
 };
 
@@ -30,7 +31,8 @@ struct device {
     bool is_stopping;
     uv_idle_t vigil; /* while it is active, the loop polls without sleeping */
     struct spin spin;
-    uint64_t call_due_ns; /* when to wake a thread if none has looked at the mail; or 0 */
+    struct job_list outbox; /* releases, which go with the next job or the vigil's next round */
+    uint64_t call_due_ns;   /* when to wake a thread if none has looked at the mail; or 0 */
 
     uint32_t *spare_ids;
     uint32_t spare_count, id_count;

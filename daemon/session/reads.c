@@ -39,7 +39,9 @@ static ad_status download(struct session *session, uint32_t id, const struct han
     const bool is_direct = layout_contiguous(layout) && !is_computed_apart(handle);
     struct value *value = is_direct ? value_hold(handle->cell->value)
                                     : lower_view(graph, handle->cell->value, layout);
+    session->submitter.is_reading = true;
     ad_status status = value ? graph_evaluate(graph, &value, 1, error) : error_no_memory(error);
+    session->submitter.is_reading = false;
     if (status == AD_OK) {
         offset += is_direct ? (uint64_t)layout->offset * (uint64_t)dtype_size(value->dtype) : 0;
         struct job *job = job_new_copy(buffer_access(value->buffer, false), offset, length, host);

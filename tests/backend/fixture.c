@@ -228,6 +228,7 @@ void draft_run(const struct draft *draft)
         .kept = draft->box.kept,
         .reduced = draft->box.reduced,
         .kept_is_inner = draft->box.kept_is_inner,
+        .is_awaited = draft->is_awaited,
     };
     memcpy(launch.extents, draft->box.extents, sizeof draft->box.extents);
     expect_ok(fixture.backend->run_program(fixture.context, &launch, &fixture.error));

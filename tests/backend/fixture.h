@@ -63,6 +63,7 @@ int64_t box_span(const struct box *box, const struct layout *layout);
 
 struct draft {
     struct box box;
+    bool is_awaited;
     int length, operand_count, scalar_count;
     struct instruction code[PROGRAM_MAX_INSTRUCTIONS];
     struct operand operands[PROGRAM_MAX_OPERANDS];
@@ -93,6 +94,8 @@ struct buffer buffer_scrambled(int64_t count, int range);
 #define BACKEND_TESTS(X)                        \
     X(the_device_is_described)                  \
     X(transfers_respect_offsets)                \
+    X(small_downloads_arrive_in_any_number)     \
+    X(awaited_results_are_downloaded)           \
     X(lack_of_memory_is_a_status)               \
     X(maps_follow_every_layout)                 \
     X(loads_come_before_stores)                 \

@@ -28,6 +28,78 @@ void transfers_respect_offsets(void)
     }
 }
 
+static void start_download(struct buffer buffer, size_t offset, void *host, size_t bytes)
+{
+    expect_ok(fixture.backend->download(fixture.context, buffer.memory, offset, host, bytes,
+                                        &fixture.error));
+}
+
+/* Polls first, as the daemon does. */
+static void await_end(void)
+{
+    while (fixture.backend->is_finished && !fixture.backend->is_finished(fixture.context))
+        continue;
+    expect_ok(fixture.backend->finish(fixture.context, &fixture.error));
+}
+
+void small_downloads_arrive_in_any_number(void)
+{
+    enum { MOST = 100, ROOM = 4104 };
+    static const struct {
+        int count;
+        size_t bytes;
+    } rows[] = {{1, 1}, {MOST, 2}, {5, 7}, {12, 4093}, {5, 4096}, {2, 4097}};
+    static char places[MOST][ROOM];
+    const struct buffer buffer = buffer_scrambled(ROOM, 1000);
+    for (int row = 0; row < COUNT(rows); row++) {
+        const size_t bytes = rows[row].bytes;
+        memset(places, '-', sizeof places);
+        for (int i = 0; i < rows[row].count; i++)
+            start_download(buffer, (size_t)i, places[i], bytes);
+        await_end();
+        for (int i = 0; i < rows[row].count; i++) {
+            assert_memory_equal(places[i], (char *)buffer.host + i, bytes);
+            assert_int_equal(places[i][bytes], '-');
+        }
+    }
+}
+
+void awaited_results_are_downloaded(void)
+{
+    const int64_t lengths[] = {1000, 1 << 18};
+    for (int i = 0; i < COUNT(lengths); i++) {
+        const struct buffer terms = buffer_scrambled(lengths[i], 8);
+        struct draft draft = {.box = {1, 1, {1, lengths[i]}, false}, .is_awaited = true};
+        const int term = draft_load(&draft, AD_FLOAT32, terms, box_dense(&draft.box, 2));
+        const struct buffer sum = draft_reduce(&draft, REDUCE_SUM, term, 0);
+        const struct buffer most = draft_reduce(&draft, REDUCE_MAX, term, 0);
+        float expected = 0, found[3];
+        for (int64_t n = 0; n < lengths[i]; n++)
+            expected += ((float *)terms.host)[n];
+        draft_run(&draft);
+        start_download(sum, 0, &found[0], sizeof(float));
+        start_download(sum, 0, &found[1], sizeof(float));
+        draft_run(&draft);
+        start_download(most, 0, &found[2], sizeof(float));
+        await_end();
+        assert_memory_equal(found, ((float[]){expected, expected, 8}), sizeof found);
+    }
+
+    /* A result within a word, and one that is overwritten before it is read. */
+    const struct buffer pair = buffer_make(NULL, 2 * sizeof(int16_t));
+    struct draft draft = {.box = {1, 0, {1}, false}, .is_awaited = true};
+    draft_store(&draft, draft_scalar(&draft, AD_INT16, (union scalar){.i16 = -7}), pair,
+                (struct layout){1, {1}});
+    int16_t found[2];
+    draft_run(&draft);
+    start_download(pair, sizeof *found, &found[0], sizeof *found);
+    draft_run(&draft);
+    buffer_upload(pair);
+    start_download(pair, sizeof *found, &found[1], sizeof *found);
+    await_end();
+    assert_memory_equal(found, ((int16_t[]){-7, -1}), sizeof found);
+}
+
 void lack_of_memory_is_a_status(void)
 {
     void *memory;

@@ -6,6 +6,7 @@
 #define K_SHARED_POINTER
 #define K_BARRIER() __syncthreads()
 #define K_WARP_BARRIER() __syncwarp()
+#define K_DEVICE_FENCE() __threadfence()
 #define K_THREAD threadIdx.x
 #define K_GROUP blockIdx.x
 #define K_SPLIT blockIdx.y

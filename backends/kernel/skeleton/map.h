@@ -44,4 +44,5 @@ K_KERNEL K_NAME(K_PARAMETERS)
         k_store(&launch, packet,
                 inside[turn] ? k_points_left(launch.arguments, &packet->place) : 0);
     }
+    k_send_echo(launch.arguments);
 }

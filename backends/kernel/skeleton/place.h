@@ -53,6 +53,20 @@ struct k_launch {
 #define K_PARAMETERS K_MEMORY(K_MEMORY_PARAMETER) K_ARGUMENTS_PARAMETER
 #define K_LAUNCH K_MEMORY(K_MEMORY_VALUE) K_ARGUMENTS_ADDRESS
 
+/* For the thread that has written the last of a kernel's results. */
+K_FUNCTION void k_send_echo(K_ARGUMENTS *arguments)
+{
+#ifdef K_DEVICE_FENCE
+    const struct k_echo echo = arguments->grid.echo;
+    if (echo.count == 0)
+        return;
+    K_DEVICE_FENCE();
+#pragma unroll 1
+    for (k_u32 i = 0; i < (k_u32)echo.count; i++)
+        ((volatile k_word *)echo.cells)[i] = K_CELL(((volatile const k_u32 *)echo.words)[i]);
+#endif
+}
+
 /* The first point of a packet. */
 struct k_place {
     k_index at[K_AXES];

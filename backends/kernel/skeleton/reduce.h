@@ -177,5 +177,6 @@ K_KERNEL K_NAME(K_PARAMETERS)
 #pragma unroll
         for (int copy = 0; copy < K_REPEAT; copy++)
             k_write_all(&launch, kept[copy], totals[copy]);
+        k_send_echo(launch.arguments);
     }
 }

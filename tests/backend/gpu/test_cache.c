@@ -218,7 +218,7 @@ static uint64_t run_anew(const char *toolchain, const char *cache_dir, int refus
     static struct builder builder;
     struct context context = {.refusals = refusals};
     const struct runner_setup setup = {&driver, &context,  large_gpu, &context.counters,
-                                       NULL,    cache_dir, toolchain};
+                                       NULL,    cache_dir, toolchain, NULL};
     struct runner *runner;
     struct error error;
     assert_int_equal(runner_create(&setup, &runner, &error), AD_OK);
