@@ -1,7 +1,8 @@
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 
 arrayd_backend(cpu accumulator.c backend.c blas_core.c crew.c executor.c gemm.c host.c
-               interpreter.c memory.c plan.c runs.c tiling.c transfer.c loops/choose.c)
+               interpreter.c interpreter_runs.c memory.c plan.c runs.c shortcuts.c tiling.c
+               transfer.c loops/choose.c)
 target_link_libraries(backend_cpu PRIVATE PkgConfig::OPENBLAS)
 target_sources(backend_cpu PRIVATE
     routines/keys.c routines/radix.c routines/scan.c routines/scatter.c routines/sort.c)

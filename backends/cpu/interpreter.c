@@ -15,16 +15,15 @@ static char *address(const struct operand *operand, int64_t offset, const struct
     return (char *)operand->memory + offset * step->size;
 }
 
-static void apply(const struct interpreter *interpreter, const struct step *step, void *out,
-                  int count)
+static void apply(const struct plan *plan, const struct source *registers, const struct step *step,
+                  void *out, int count)
 {
     /* Loops step through all three, so the unused ones repeat the first. */
     const uint16_t *args = step->instruction.args;
-    struct source sources[3] = {interpreter->registers[args[0]],
-                                interpreter->registers[args[step->arity > 1]],
-                                interpreter->registers[args[step->arity > 2 ? 2 : 0]]};
+    struct source sources[3] = {registers[args[0]], registers[args[step->arity > 1]],
+                                registers[args[step->arity > 2 ? 2 : 0]]};
     if (step->instruction.code == CODE_GATHER)
-        sources[2].data = interpreter->plan->launch->operands[step->instruction.slot].memory;
+        sources[2].data = plan_operand(plan, step)->memory;
     step->loop(out, sources, count);
 }
 
@@ -65,12 +64,13 @@ static const void *fold(struct interpreter *interpreter, const struct step *step
     return step->arity > 1 ? out.indices : out.values;
 }
 
-static void spread_fold(struct interpreter *interpreter, const struct step *step, char *out)
+static void spread(const struct interpreter *interpreter, const struct step *step, char *out,
+                   const void *by_row)
 {
     const struct tile *tile = &interpreter->tile;
     const struct patch patch = {
         {0, tile->reduced_points, 1}, {0, 1, 0}, tile->kept_points, tile->reduced_points};
-    interpreter->plan->loops->move[step->size](out, fold(interpreter, step), &patch);
+    interpreter->plan->loops->move[step->size](out, by_row, &patch);
 }
 
 /* Fills the one block of a register that is the same throughout the tile. */
@@ -84,7 +84,7 @@ static void run_uniform(struct interpreter *interpreter, int index)
     } else if (step->instruction.code == CODE_FOLD) {
         memcpy(&value, fold(interpreter, step), step->size);
     } else if (step->arity > 0) {
-        apply(interpreter, step, &value, 1);
+        apply(plan, interpreter->registers, step, &value, 1);
     } else {
         const struct operand *operand = &plan->launch->operands[step->instruction.slot];
         struct footprint footprint;
@@ -98,7 +98,7 @@ static void run_uniform(struct interpreter *interpreter, int index)
     }
     char *block = interpreter->scratch + step->place;
     transfer_fill(plan->loops->move[step->size], block, &value, LOOP_BLOCK);
-    interpreter->registers[index] = (struct source){block, 0};
+    interpreter->registers[index] = interpreter->by_row[index] = (struct source){block, 0};
 }
 
 /* Returns where the values are: in `out`, or still in the operand. */
@@ -108,7 +108,7 @@ static const char *load(const struct interpreter *interpreter, const struct step
     const struct plan *plan = interpreter->plan;
     const struct operand *operand = &plan->launch->operands[step->instruction.slot];
     struct footprint footprint;
-    locate(interpreter, operand, &footprint);
+    tiling_footprint(&plan->tiling, &interpreter->tile, operand, !step->is_by_row, &footprint);
 
     const char *values = out;
     if (step->instruction.code == CODE_INDEX)
@@ -131,7 +131,9 @@ static void store(struct interpreter *interpreter, const struct step *step)
     struct footprint footprint;
     const bool by_row = plan->tiling.has_whole_rows && operand->strides[plan->launch->kept] == 0;
     tiling_footprint(&plan->tiling, &interpreter->tile, operand, !by_row, &footprint);
-    if (by_row) {
+    if (step->is_by_row) {
+        values = interpreter->by_row[step->instruction.args[0]].data;
+    } else if (by_row) {
         const struct footprint firsts = {
             0, 1, {interpreter->tile.kept_points}, {interpreter->tile.reduced_points}};
         transfer_gather(plan->loops->move[step->size], interpreter->row_values, values, &firsts);
@@ -141,7 +143,7 @@ static void store(struct interpreter *interpreter, const struct step *step)
         transfer_scatter(plan->loops->move[step->size], operand->memory, values, &footprint);
 }
 
-static char *destination(struct interpreter *interpreter, const struct step *step)
+char *interpreter_destination(struct interpreter *interpreter, const struct step *step)
 {
     if (step->home) {
         struct footprint footprint;
@@ -156,12 +158,12 @@ static void run_varying(struct interpreter *interpreter, int index, int count)
 {
     const struct plan *plan = interpreter->plan;
     const struct step *step = &plan->steps[index];
-    char *out = destination(interpreter, step);
+    char *out = interpreter_destination(interpreter, step);
     const char *values = out;
     if (step->instruction.code == CODE_FOLD)
-        spread_fold(interpreter, step, out);
+        spread(interpreter, step, out, fold(interpreter, step));
     else if (step->arity > 0)
-        apply(interpreter, step, out, count);
+        apply(plan, interpreter->registers, step, out, count);
     else if (step->instruction.code == CODE_SCALAR)
         transfer_fill(plan->loops->move[step->size], out,
                       &plan->launch->scalars[step->instruction.slot], count);
@@ -170,107 +172,31 @@ static void run_varying(struct interpreter *interpreter, int index, int count)
     interpreter->registers[index] = (struct source){values, (size_t)step->size * LOOP_BLOCK};
 }
 
-/* The runs of an int64 or bool register, or NULL. */
-static const struct runs *runs_of(struct interpreter *interpreter, int index, int count)
+static void run_by_row(struct interpreter *interpreter, int index)
 {
     const struct step *step = &interpreter->plan->steps[index];
-    struct runs *runs = &interpreter->runs[index];
-    if (!step->makes_runs) {
-        const char *data = interpreter->registers[index].data;
-        if (step->variation == VARIES_BY_POINT)
-            return NULL;
-        runs_of_constant(runs, step->size == 1 ? *data : *(const int64_t *)data, count);
-    }
-    return runs->count ? runs : NULL;
-}
-
-/* Gives values to a register that has only runs. */
-static struct source expanded(struct interpreter *interpreter, int index)
-{
-    const struct plan *plan = interpreter->plan;
-    const struct step *step = &plan->steps[index];
-    struct source *source = &interpreter->registers[index];
-    if (source->data)
-        return *source;
-    char *out = interpreter->scratch + step->place;
-    const bool is_uniform = step->variation != VARIES_BY_POINT;
-    if (is_uniform) {
-        const int64_t wide = interpreter->runs[index].items[0].base;
-        const bool narrow = wide;
-        transfer_fill(plan->loops->move[step->size], out,
-                      step->size == 1 ? (const void *)&narrow : &wide, LOOP_BLOCK);
-    } else {
-        runs_expand(plan->loops, step->size, out, &interpreter->runs[index]);
-    }
-    return *source = (struct source){out, is_uniform ? 0 : (size_t)step->size * LOOP_BLOCK};
-}
-
-static bool make_runs(struct interpreter *interpreter, int index, int count)
-{
-    const struct step *step = &interpreter->plan->steps[index];
-    struct runs *runs = &interpreter->runs[index];
-    interpreter->registers[index].data = NULL;
-    runs->count = 0;
-    if (step->instruction.code == CODE_INDEX) {
-        struct footprint footprint;
-        locate(interpreter, &interpreter->plan->launch->operands[step->instruction.slot],
-               &footprint);
-        footprint.strides[0] *= count > 1;
-        runs_of_footprint(runs, &footprint);
-        return runs->count > 0;
-    }
-    const struct runs *args[3];
-    for (int arg = 0; arg < 3; arg++) {
-        args[arg] =
-            arg < step->arity ? runs_of(interpreter, step->instruction.args[arg], count) : args[0];
-        if (!args[arg])
-            return false;
-    }
-    runs_compute(runs, &step->instruction, args);
-    return runs->count > 0;
-}
-
-/* Does a gather or a selection whose first argument has runs. False for any other step. */
-static bool follow_runs(struct interpreter *interpreter, int index)
-{
-    const struct plan *plan = interpreter->plan;
-    const struct step *step = &plan->steps[index];
-    const struct instruction *in = &step->instruction;
-    const bool gathers = in->code == CODE_GATHER && in->type != AD_BOOL &&
-                         plan->steps[in->args[1]].variation != VARIES_BY_POINT;
-    const struct runs *runs = &interpreter->runs[in->args[0]];
-    if (!(gathers || in->code == CODE_SELECT) || step->variation != VARIES_BY_POINT ||
-        !plan->steps[in->args[0]].makes_runs || runs->count == 0)
-        return false;
-
-    char *out = destination(interpreter, step);
+    const int rows = interpreter->tile.kept_points;
+    const size_t advance = (size_t)step->size * LOOP_BLOCK;
+    char *out = interpreter->scratch + step->row_place;
     const char *values = out;
-    const struct source second = expanded(interpreter, in->args[1]);
-    if (gathers)
-        values =
-            runs_gather(plan->loops, step->size, out, runs, plan->launch->operands[in->slot].memory,
-                        *(const int64_t *)second.data);
+    if (step->instruction.code == CODE_FOLD)
+        memcpy(out, fold(interpreter, step), (size_t)rows * step->size);
+    else if (step->arity > 0)
+        apply(interpreter->plan, interpreter->by_row, step, out, rows);
     else
-        runs_select(plan->loops, step->size, out, runs, second, expanded(interpreter, in->args[2]));
-    interpreter->registers[index] = (struct source){values, (size_t)step->size * LOOP_BLOCK};
-    return true;
-}
-
-/* Does the step on runs, or else makes sure that its arguments have values and returns false. */
-static bool run_on_runs(struct interpreter *interpreter, int index, int count)
-{
-    const struct step *step = &interpreter->plan->steps[index];
-    if ((step->makes_runs && make_runs(interpreter, index, count)) ||
-        follow_runs(interpreter, index))
-        return true;
-    for (int arg = 0; arg < step->arity; arg++)
-        expanded(interpreter, step->instruction.args[arg]);
-    return false;
+        values = load(interpreter, step, out, rows);
+    interpreter->by_row[index] = (struct source){values, advance};
+    if (step->is_spread) {
+        out = interpreter_destination(interpreter, step);
+        spread(interpreter, step, out, values);
+        interpreter->registers[index] = (struct source){out, advance};
+    }
 }
 
 void interpreter_start(struct interpreter *interpreter, const struct plan *plan)
 {
     interpreter->plan = plan;
+    interpreter->has_steady = false;
     tiling_seek(&plan->tiling, &interpreter->tile, false, 0);
     tiling_seek(&plan->tiling, &interpreter->tile, true, 0);
     for (int i = 0; i < plan->launch->length; i++)
@@ -278,20 +204,35 @@ void interpreter_start(struct interpreter *interpreter, const struct plan *plan)
             run_uniform(interpreter, i);
 }
 
+/* Whether the steady registers are those of this tile. They will be, once it has run. */
+static bool renew_steady(struct interpreter *interpreter)
+{
+    bool is_same = interpreter->has_steady;
+    for (int i = 0; i < interpreter->plan->tiling.rank; i++) {
+        is_same &= interpreter->steady_extents[i] == interpreter->tile.extents[i];
+        interpreter->steady_extents[i] = interpreter->tile.extents[i];
+    }
+    interpreter->has_steady = true;
+    return is_same;
+}
+
 void interpreter_run(struct interpreter *interpreter)
 {
     const struct plan *plan = interpreter->plan;
     const int count = interpreter->tile.kept_points * interpreter->tile.reduced_points;
-    for (int i = 0; i < plan->launch->length; i++) {
+    const struct order *order = renew_steady(interpreter) ? &plan->later_order : &plan->first_order;
+    for (const uint8_t *next = order->steps, *end = next + order->count; next < end; next++) {
+        const int i = *next;
         const struct step *step = &plan->steps[i];
-        if (step->variation == VARIES_NEVER ||
-            (step->meets_runs && run_on_runs(interpreter, i, count)) ||
+        if ((step->meets_runs && interpreter_try_runs(interpreter, i, count)) ||
             step->instruction.code == CODE_REDUCE)
             continue;
         if (step->variation == VARIES_BY_TILE)
             run_uniform(interpreter, i);
         else if (step->instruction.code == CODE_STORE)
             store(interpreter, step);
+        else if (step->is_by_row)
+            run_by_row(interpreter, i);
         else
             run_varying(interpreter, i, count);
     }

@@ -1,27 +1,12 @@
 #include "backends/cpu/plan.h"
 
-#include "backends/cpu/runs.h"
+#include "backends/cpu/shortcuts.h"
 
 #include <string.h>
 
 enum { FUNCTION_COST = 10 };
 
 _Static_assert(PLAN_CACHE_BYTES <= PLAN_MAX_LAYER_BYTES, "a larger tile must fit a layer too");
-
-static bool is_output(const struct step *step)
-{
-    return step->instruction.code == CODE_STORE || step->instruction.code == CODE_REDUCE;
-}
-
-static bool has_operand(const struct step *step)
-{
-    return step->instruction.code == CODE_LOAD || step->instruction.code == CODE_INDEX;
-}
-
-static const struct operand *operand_of(const struct plan *plan, const struct step *step)
-{
-    return &plan->launch->operands[step->instruction.slot];
-}
 
 static bool add_reducer(struct plan *plan, struct step *step, ad_dtype type)
 {
@@ -98,15 +83,15 @@ static void find_variation(struct plan *plan, const struct tiling *tiling)
     for (int i = 0; i < plan->launch->length; i++) {
         struct step *step = &plan->steps[i];
         step->variation = VARIES_NEVER;
-        if (is_output(&plan->steps[step->last_use]) || step->is_folded) {
+        if (step_is_output(&plan->steps[step->last_use]) || step->is_folded) {
             step->variation = VARIES_BY_POINT;
         } else if (step->instruction.code == CODE_FOLD) {
             const bool one_row =
                 tiling && tiling->tile_points == plan->launch->extents[plan->launch->kept];
             step->variation = one_row ? VARIES_BY_TILE : VARIES_BY_POINT;
             continue;
-        } else if (has_operand(step) && !is_constant(plan->launch, operand_of(plan, step))) {
-            const bool uniform = tiling && tiling_is_uniform(tiling, operand_of(plan, step));
+        } else if (step_has_operand(step) && !is_constant(plan->launch, plan_operand(plan, step))) {
+            const bool uniform = tiling && tiling_is_uniform(tiling, plan_operand(plan, step));
             step->variation = uniform ? VARIES_BY_TILE : VARIES_BY_POINT;
         }
         for (int arg = 0; arg < step->arity; arg++)
@@ -115,44 +100,33 @@ static void find_variation(struct plan *plan, const struct tiling *tiling)
     }
 }
 
-/* Runs start at INDEX, and go on through the arithmetic whose other arguments are uniform. */
-static void find_runs(struct plan *plan)
+static int place_class(const struct step *step)
 {
-    for (int i = 0; i < plan->launch->length; i++) {
-        struct step *step = &plan->steps[i];
-        const struct instruction *in = &step->instruction;
-        if (step->variation == VARIES_NEVER)
-            continue;
-        step->makes_runs =
-            in->code == CODE_INDEX || runs_suit(in, plan->launch->code[in->args[0]].type);
-        for (int arg = 0; arg < step->arity; arg++) {
-            const struct step *used = &plan->steps[in->args[arg]];
-            step->makes_runs &= used->makes_runs || used->variation != VARIES_BY_POINT;
-            step->meets_runs |= used->makes_runs;
-        }
-        step->meets_runs |= step->makes_runs;
-    }
+    return step->makes_runs ? 0 : step->size;
 }
 
 /* Places the registers that vary, in bytes per point, and returns the total. A place is reused by
  * the next register of its size, but never by the instruction that last reads it: an argument may
- * turn out to be a single block that is read again and again. */
-static int share_places(struct plan *plan)
+ * turn out to be a single block that is read again and again. Registers that make runs share places
+ * only among themselves, and seldom touch them; `*idle` is their part of the total. */
+static int share_places(struct plan *plan, int *idle)
 {
     int16_t first_free[LOOP_SIZE_END], next_free[PROGRAM_MAX_INSTRUCTIONS];
     memset(first_free, -1, sizeof first_free);
     int total = 0;
-    for (int i = 0; i < plan->launch->length && !is_output(&plan->steps[i]); i++) {
+    *idle = 0;
+    for (int i = 0; i < plan->launch->length && !step_is_output(&plan->steps[i]); i++) {
         struct step *step = &plan->steps[i];
         if (step->variation == VARIES_NEVER)
             continue;
-        const int donor = first_free[step->size];
+        const int donor = first_free[place_class(step)];
         if (donor >= 0) {
             step->place = plan->steps[donor].place;
-            first_free[step->size] = next_free[donor];
+            first_free[place_class(step)] = next_free[donor];
         } else {
             step->place = (uint32_t)total;
-            total += step->size;
+            total += step->makes_runs ? (int)sizeof(int64_t) : step->size;
+            *idle += step->makes_runs ? (int)sizeof(int64_t) : 0;
         }
         const uint16_t *args = step->instruction.args;
         for (int arg = 0; arg < step->arity; arg++) {
@@ -160,18 +134,20 @@ static int share_places(struct plan *plan)
             const bool repeated =
                 (arg > 0 && args[arg] == args[0]) || (arg > 1 && args[arg] == args[1]);
             if (used->last_use == i && used->variation != VARIES_NEVER && !repeated) {
-                next_free[args[arg]] = first_free[used->size];
-                first_free[used->size] = (int16_t)args[arg];
+                next_free[args[arg]] = first_free[place_class(used)];
+                first_free[place_class(used)] = (int16_t)args[arg];
             }
         }
     }
     return total;
 }
 
-/* Chooses the capacity, and lays out the varying registers, then the constant blocks. */
-static void lay_out(struct plan *plan)
+/* Chooses the capacity, and lays out the varying registers, then the constant blocks. Returns
+ * the bytes that they take. */
+static uint32_t lay_out(struct plan *plan)
 {
-    const int register_bytes = share_places(plan);
+    int idle_bytes;
+    const int register_bytes = share_places(plan, &idle_bytes);
     int layer_bytes = 0;
     for (int i = 0; i < plan->reducer_count; i++) {
         struct reducer *reducer = &plan->reducers[i];
@@ -181,7 +157,8 @@ static void lay_out(struct plan *plan)
 
     plan->capacity = PLAN_MAX_CAPACITY;
     while (plan->capacity > PLAN_MIN_CAPACITY &&
-           plan->capacity * (register_bytes + layer_bytes) > PLAN_CACHE_BYTES)
+           (plan->capacity * (register_bytes - idle_bytes + layer_bytes) > PLAN_CACHE_BYTES ||
+            plan->capacity * idle_bytes > PLAN_IDLE_BYTES))
         plan->capacity /= 2;
     if (launch_has_folds(plan->launch)) {
         const int row = (int)plan->launch->extents[plan->launch->kept];
@@ -200,20 +177,22 @@ static void lay_out(struct plan *plan)
             step->place *= (uint32_t)plan->capacity;
         }
     }
+    return (end + 63) / 64 * 64;
 }
 
 /* A dense load is read where it lies, and a result may be computed straight into its store. Both
  * are safe unless the store would then overtake a use of the old contents. */
 static void avoid_copies(struct plan *plan, const struct step *store)
 {
-    const struct operand *target = operand_of(plan, store);
+    const struct operand *target = plan_operand(plan, store);
     const int producer = store->instruction.args[0];
     bool overtakes = false;
-    for (struct step *load = plan->steps; !is_output(load); load++) {
-        if (load->instruction.code != CODE_LOAD || operand_of(plan, load)->memory != target->memory)
+    for (struct step *load = plan->steps; !step_is_output(load); load++) {
+        if (load->instruction.code != CODE_LOAD ||
+            plan_operand(plan, load)->memory != target->memory)
             continue;
         overtakes |= load->last_use > producer;
-        load->must_copy = is_output(&plan->steps[load->last_use]);
+        load->must_copy = step_is_output(&plan->steps[load->last_use]);
     }
     if (!overtakes)
         plan->steps[producer].home = target;
@@ -241,13 +220,15 @@ ad_status plan_build(struct plan *plan, const struct launch *launch, const struc
     }
 
     find_variation(plan, NULL);
-    lay_out(plan);
+    shortcuts_find_runs(plan);
+    const uint32_t used_bytes = lay_out(plan);
     tiling_choose(&plan->tiling, launch, plan->capacity);
     if (plan->tiling.rank > 1 || plan->tiling.has_whole_rows)
         find_variation(plan, &plan->tiling);
-    find_runs(plan);
+    shortcuts_find_runs(plan);
     for (int i = 0; i < launch->length; i++)
         if (launch->code[i].code == CODE_STORE)
             avoid_copies(plan, &plan->steps[i]);
+    shortcuts_take(plan, used_bytes);
     return AD_OK;
 }

@@ -10,6 +10,8 @@ enum {
     /* What the registers of a tile may take of a 32 KiB first-level cache. A program that needs
      * more even for the smallest tile is left to the second level. */
     PLAN_CACHE_BYTES = 24 << 10,
+    PLAN_IDLE_BYTES = 128 << 10, /* for registers that should not need values, but may */
+    PLAN_SHORTCUT_BYTES = 256 << 10,
     PLAN_MIN_CAPACITY = 256,
     PLAN_MAX_CAPACITY = 4096,
     PLAN_MAX_REGISTER_BYTES = sizeof(union scalar) * (PROGRAM_MAX_INSTRUCTIONS * PLAN_MIN_CAPACITY +
@@ -29,7 +31,11 @@ struct step {
     bool is_folded;  /* an argument of a fold */
     bool makes_runs; /* in the tiles where it can, the register is kept as runs */
     bool meets_runs; /* it or one of its arguments makes them */
+    bool is_steady;  /* the same in all tiles of one shape, so it has a place of its own */
+    bool is_by_row;  /* computed once for each row of a tile, at `row_place` */
+    bool is_spread;  /* some step reads it by point */
     uint16_t last_use;
+    uint32_t row_place;
     uint32_t place; /* of the register in the scratch space, or of a REDUCE in a layer; bytes */
     map_loop *loop; /* for a LOAD, what makes bools 0 or 1 */
     const struct operand *home; /* a stored operand that the register may be computed into */
@@ -42,6 +48,11 @@ struct reducer {
     bool has_indices; /* they come first, then the values */
 };
 
+struct order {
+    int count;
+    uint8_t steps[PROGRAM_MAX_INSTRUCTIONS];
+};
+
 struct plan {
     const struct launch *launch;
     const struct loops *loops;
@@ -51,8 +62,24 @@ struct plan {
     size_t layer_bytes;
     int reducer_count;
     struct reducer reducers[PROGRAM_MAX_REDUCTIONS];
+    struct order first_order, later_order; /* for the first tile of a shape, and for the others */
     struct step steps[PROGRAM_MAX_INSTRUCTIONS];
 };
+
+static inline bool step_is_output(const struct step *step)
+{
+    return step->instruction.code == CODE_STORE || step->instruction.code == CODE_REDUCE;
+}
+
+static inline bool step_has_operand(const struct step *step)
+{
+    return step->instruction.code == CODE_LOAD || step->instruction.code == CODE_INDEX;
+}
+
+static inline const struct operand *plan_operand(const struct plan *plan, const struct step *step)
+{
+    return &plan->launch->operands[step->instruction.slot];
+}
 
 /* The plan refers to the launch and the loops. Fails if an instruction has no loop. */
 ad_status plan_build(struct plan *plan, const struct launch *launch, const struct loops *loops,

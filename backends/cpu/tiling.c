@@ -12,16 +12,32 @@ enum {
     FAR_STRIDE = 16,
 };
 
+static bool operand_continues(const struct operand *operand, const struct tiling_axis *inner,
+                              int axis)
+{
+    int64_t span;
+    return !__builtin_mul_overflow(operand->strides[inner->origin], inner->extent, &span) &&
+           span == operand->strides[axis];
+}
+
 static bool continues(const struct launch *launch, const struct tiling_axis *inner, int axis)
 {
-    for (int i = 0; i < launch->operand_count; i++) {
-        const int64_t *strides = launch->operands[i].strides;
-        int64_t span;
-        if (__builtin_mul_overflow(strides[inner->origin], inner->extent, &span) ||
-            span != strides[axis])
+    for (int i = 0; i < launch->operand_count; i++)
+        if (!operand_continues(&launch->operands[i], inner, axis))
             return false;
-    }
     return true;
+}
+
+/* The operands with memory that a tile over both axes would have to copy, because of the second. */
+static int count_breaks(const struct launch *launch, const struct tiling_axis *inner, int axis)
+{
+    int count = 0;
+    for (int i = 0; i < launch->length; i++) {
+        const struct instruction *in = &launch->code[i];
+        count += (in->code == CODE_LOAD || in->code == CODE_STORE) &&
+                 !operand_continues(&launch->operands[in->slot], inner, axis);
+    }
+    return count;
 }
 
 static void append_group(struct tiling *tiling, const struct launch *launch, bool reduced)
@@ -101,11 +117,26 @@ static void shape_tiles(struct tiling *tiling, const struct launch *launch, int 
         widen(tiling, &tiling->axes[partner], capacity);
     }
     widen(tiling, &tiling->axes[0], capacity);
-    if (tiling->tile_points >= LONG_ROW)
+    if (tiling->tile_points >= LONG_ROW) {
+        if (!partner && tiling->rank > 1 && 2 * tiling->tile_points <= capacity &&
+            count_breaks(launch, &tiling->axes[0], tiling->axes[1].origin) == 0)
+            widen(tiling, &tiling->axes[1], capacity);
         return;
+    }
     struct tiling_axis *axis;
     while (2 * tiling->tile_points <= capacity && (axis = nearest_axis(tiling, launch)))
         widen(tiling, axis, capacity);
+}
+
+/* Whether the last kept axis is too short to fill a vector, and the operands do not run on from it
+ * along a long reduced one. Tiles across both would then be put together element by element. */
+static bool is_ragged(const struct launch *launch)
+{
+    const struct tiling_axis kept = {.extent = launch->extents[launch->kept - 1],
+                                     .origin = launch->kept - 1};
+    const int reduced = launch->kept + launch->reduced - 1;
+    return kept.extent < SHORT_REDUCTION && launch->extents[reduced] >= LONG_ROW &&
+           count_breaks(launch, &kept, reduced) > 0;
 }
 
 void tiling_choose(struct tiling *tiling, const struct launch *launch, int capacity)
@@ -113,8 +144,8 @@ void tiling_choose(struct tiling *tiling, const struct launch *launch, int capac
     tiling->rank = 0;
     tiling->has_whole_rows = launch_has_folds(launch);
     tiling->reduced_is_inner =
-        tiling->has_whole_rows ||
-        (!launch->kept_is_inner && reduced_points(launch) >= SHORT_REDUCTION);
+        tiling->has_whole_rows || (reduced_points(launch) >= SHORT_REDUCTION &&
+                                   (!launch->kept_is_inner || is_ragged(launch)));
     append_group(tiling, launch, tiling->reduced_is_inner);
     append_group(tiling, launch, !tiling->reduced_is_inner);
 
@@ -145,8 +176,9 @@ void tiling_seek(const struct tiling *tiling, struct tile *tile, bool reduced, i
         const struct tiling_axis *axis = &tiling->axes[i];
         if (axis->is_reduced != reduced)
             continue;
-        tile->starts[i] = place % axis->tile_count * axis->tile_extent;
-        place /= axis->tile_count;
+        const int64_t further = place < axis->tile_count ? 0 : place / axis->tile_count;
+        tile->starts[i] = (place - further * axis->tile_count) * axis->tile_extent;
+        place = further;
         const int64_t rest = axis->extent - tile->starts[i];
         tile->extents[i] = rest < axis->tile_extent ? (int)rest : axis->tile_extent;
         points *= tile->extents[i];

@@ -63,7 +63,29 @@ static void NAMED(collapse)(T *x, int rows)
     }
 }
 
-static void NAMED(rows)(struct partial out, struct partial in, int rows, int columns)
+SPECIALISED T NAMED(in_order)(T result, const T *x, int first, int end)
+{
+#pragma GCC unroll 3
+    for (int i = first; i < end; i++)
+        result = COMBINE(result, x[i]);
+    return result;
+}
+
+/* For rows shorter than a group, of a constant length, so that whole blocks of them vectorise. */
+SPECIALISED void NAMED(short_rows)(T *out, const T *x, int rows, int columns)
+{
+    ptrdiff_t row = 0;
+    for (; row + LANES <= rows; row += LANES) {
+        VECTORISE
+        for (ptrdiff_t i = 0; i < LANES; i++)
+            out[row + i] =
+                NAMED(in_order)(x[(row + i) * columns], x + (row + i) * columns, 1, columns);
+    }
+    for (; row < rows; row++)
+        out[row] = NAMED(in_order)(x[row * columns], x + row * columns, 1, columns);
+}
+
+SPECIALISED void NAMED(any_rows)(struct partial out, struct partial in, int rows, int columns)
 {
     const int grouped = columns - columns % LANES;
     _Alignas(VECTOR_BYTES) T lanes[LOOP_BLOCK * LANES];
@@ -75,13 +97,33 @@ static void NAMED(rows)(struct partial out, struct partial in, int rows, int col
                 NAMED(groups)(lanes + row * LANES, x + row * columns, columns);
             NAMED(collapse)(lanes, batch);
         }
-        for (int row = 0; row < batch; row++, x += columns) {
-            T result = *(grouped ? lanes + row : x);
-            for (int i = grouped ? grouped : 1; i < columns; i++)
-                result = COMBINE(result, x[i]);
-            ((T *)out.values)[first + row] = result;
+        T *results = (T *)out.values + first;
+        if (grouped == columns && batch == LOOP_BLOCK) {
+            memcpy(results, lanes, LOOP_BLOCK * sizeof(T));
+            continue;
         }
+        for (int row = 0; row < batch; row++, x += columns)
+            results[row] =
+                NAMED(in_order)(*(grouped ? lanes + row : x), x, grouped ? grouped : 1, columns);
     }
+}
+
+/* The usual short lengths have code of their own in the usual types. The order is the same. */
+static void NAMED(rows)(struct partial out, struct partial in, int rows, int columns)
+{
+    const bool is_usual = (int)TYPED(DTYPE) == AD_FLOAT32 || (int)TYPED(DTYPE) == AD_FLOAT64;
+    if (is_usual && columns == 2)
+        NAMED(short_rows)(out.values, in.values, rows, 2);
+    else if (is_usual && columns == 3)
+        NAMED(short_rows)(out.values, in.values, rows, 3);
+    else if (is_usual && columns == 4 && LANES > 4)
+        NAMED(short_rows)(out.values, in.values, rows, 4);
+    else if (is_usual && columns == LANES)
+        NAMED(any_rows)(out, in, rows, LANES);
+    else if (is_usual && columns == 2 * LANES)
+        NAMED(any_rows)(out, in, rows, 2 * LANES);
+    else
+        NAMED(any_rows)(out, in, rows, columns);
 }
 
 #undef LANES

@@ -63,6 +63,10 @@ AD_DTYPES(CAST_ROW)
 DEFINE(philox, k_philox(AT(a, u64), AT(b, u64)))
 DEFINE(multiply_high, k_multiply_high(AT(a, u64), AT(b, u64)))
 
+/* Compilers vectorise only the conversion of signed integers, and see through a plain cast to one. */
+#define SIGNED_CAST(to, from) DEFINE(to##_from_small_##from, (k_##to)(AT(a, from) - 1) + 1)
+SIGNED_CAST(f32, u8) SIGNED_CAST(f32, u16) SIGNED_CAST(f64, u8) SIGNED_CAST(f64, u16)
+
 /* A mask, because a branch on data would not vectorise. */
 #define SELECT(type) DEFINE(select_##type, (k_##type)( \
     AT(c, type) ^ ((AT(b, type) ^ AT(c, type)) & -(k_##type)AT(a, b8))))
@@ -89,4 +93,8 @@ static const struct loops maps = {
 void VARIANT(loops_add_maps)(struct loops *loops)
 {
     *loops = maps;
+    loops->cast[AD_FLOAT32][AD_BOOL] = loops->cast[AD_FLOAT32][AD_UINT8] = f32_from_small_u8;
+    loops->cast[AD_FLOAT64][AD_BOOL] = loops->cast[AD_FLOAT64][AD_UINT8] = f64_from_small_u8;
+    loops->cast[AD_FLOAT32][AD_UINT16] = f32_from_small_u16;
+    loops->cast[AD_FLOAT64][AD_UINT16] = f64_from_small_u16;
 }

@@ -1,5 +1,7 @@
 #include "backends/cpu/loops/build.h"
 
+#include <string.h>
+
 #define T k_b8
 #define TYPED(name) name##_b8
 #include "reductions.inc"
