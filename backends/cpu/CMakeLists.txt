@@ -46,5 +46,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     cpu_loops(avx2 SOURCES ${portable_loops} OPTIONS -mavx2)
     cpu_loops(intrinsics SOURCES loops/intrinsics_avx2.c OPTIONS -mavx2 -mfma -mf16c)
     target_link_libraries(cpu_loops_intrinsics PRIVATE PkgConfig::SLEEF)
+    cpu_loops(avx512 SOURCES loops/maps_avx512.c
+              OPTIONS -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512)
+    target_link_libraries(cpu_loops_avx512 PRIVATE PkgConfig::SLEEF)
     target_link_libraries(backend_cpu PRIVATE PkgConfig::SLEEF)
 endif()

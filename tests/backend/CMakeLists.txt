@@ -14,6 +14,8 @@ backend_test(backend_cpu backend_cpu)
 backend_test(backend_cpu_baseline backend_cpu points_are_counted_in_64_bits)
 set_tests_properties(backend_cpu_baseline PROPERTIES
     ENVIRONMENT ARRAYD_CPU_SIMD=baseline LABELS threads)
+backend_test(backend_cpu_avx2 backend_cpu points_are_counted_in_64_bits)
+set_tests_properties(backend_cpu_avx2 PROPERTIES ENVIRONMENT ARRAYD_CPU_SIMD=avx2)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
     arrayd_test(blas_core LIBRARIES PkgConfig::OPENBLAS

@@ -55,5 +55,6 @@ void loops_add_maps_avx2(struct loops *loops);
 void loops_add_moves_avx2(struct loops *loops);
 void loops_add_reductions_avx2(struct loops *loops);
 void loops_add_intrinsics_avx2(struct loops *loops);
+void loops_add_maps_avx512(struct loops *loops);
 
 #endif

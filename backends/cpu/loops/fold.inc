@@ -47,7 +47,7 @@ SPECIALISED void NAMED(groups)(T *out, const T *x, int count)
 
 /* Combines the lanes of each row, leaving row i in x[i]. Neighbours are paired throughout the
  * batch, which fills vectors as the lanes of a single row would not. */
-static void NAMED(collapse)(T *x, int rows)
+static inline void NAMED(collapse)(T *x, int rows)
 {
     for (int count = rows * LANES / 2; count >= rows; count /= 2) {
         ptrdiff_t done = 0;

@@ -60,7 +60,7 @@ struct loops {
     struct reduce_loops reduce[LOOP_REDUCTION_END][DTYPE_END];
 };
 
-/* The best set that this processor runs, or the baseline if ARRAYD_CPU_SIMD is "baseline". */
+/* The best set that this processor runs, up to ARRAYD_CPU_SIMD if that is "baseline" or "avx2". */
 const struct loops *loops_get(void);
 
 #endif

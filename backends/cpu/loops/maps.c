@@ -1,39 +1,5 @@
 /* A loop around every scalar definition: the rows of the operation table, casts and the rest. */
-#include "backends/cpu/loops/build.h"
-
-/* Computes element i of `out` from element i of each argument. Returns the size of the result. */
-typedef size_t point_function(void *out, const void *a, const void *b, const void *c, int i);
-
-SPECIALISED void map(point_function *point, char *out, const struct source *args, int count)
-{
-    struct source a = args[0], b = args[1], c = args[2];
-    for (; count >= LOOP_BLOCK; count -= LOOP_BLOCK) {
-        size_t size = 0;
-        VECTORISE
-        for (int i = 0; i < LOOP_BLOCK; i++)
-            size = point(out, a.data, b.data, c.data, i);
-        out += LOOP_BLOCK * size;
-        a.data += a.advance;
-        b.data += b.advance;
-        c.data += c.advance;
-    }
-    for (int i = 0; i < count; i++)
-        point(out, a.data, b.data, c.data, i);
-}
-
-/* Defines the map_loop `name`. The expression reads the arguments a, b and c through AT. */
-#define AT(argument, suffix) ((const k_##suffix *)argument)[i]
-#define DEFINE(name, expression)                                                                   \
-    SPECIALISED size_t name##_point(void *out, const void *a, const void *b, const void *c, int i) \
-    {                                                                                              \
-        (void)b, (void)c;                                                                          \
-        ((__typeof__(expression) *)out)[i] = expression;                                           \
-        return sizeof(__typeof__(expression));                                                     \
-    }                                                                                              \
-    static void name(void *out, const struct source args[3], int count)                            \
-    {                                                                                              \
-        map(name##_point, out, args, count);                                                       \
-    }
+#include "backends/cpu/loops/map.h"
 
 /* clang-format off */
 /* The types that each set of kinds computes in. */
@@ -49,8 +15,6 @@ SPECIALISED void map(point_function *point, char *out, const struct source *args
 #define EACH_ANY(X, op)     EACH_BOOL(X, op) EACH_NUMERIC(X, op)
 #define EACH_STORED(X, op)  EACH_ANY(X, op) X(op, f16)
 
-#define UNARY(op, type)  DEFINE(op##_##type, k_##op##_##type(AT(a, type)))
-#define BINARY(op, type) DEFINE(op##_##type, k_##op##_##type(AT(a, type), AT(b, type)))
 #define CAST(to, from)   DEFINE(to##_from_##from, K_CAST(to, from, AT(a, from)))
 #define UNARY_ROW(op, kinds, ...)         EACH_##kinds(UNARY, op)
 #define BINARY_ROW(op, kinds, ...)        EACH_##kinds(BINARY, op)
@@ -63,15 +27,18 @@ AD_DTYPES(CAST_ROW)
 DEFINE(philox, k_philox(AT(a, u64), AT(b, u64)))
 DEFINE(multiply_high, k_multiply_high(AT(a, u64), AT(b, u64)))
 
-/* Compilers vectorise only the conversion of signed integers, and see through a plain cast to one. */
-#define SIGNED_CAST(to, from) DEFINE(to##_from_small_##from, (k_##to)(AT(a, from) - 1) + 1)
 SIGNED_CAST(f32, u8) SIGNED_CAST(f32, u16) SIGNED_CAST(f64, u8) SIGNED_CAST(f64, u16)
 
-/* A mask, because a branch on data would not vectorise. */
-#define SELECT(type) DEFINE(select_##type, (k_##type)( \
-    AT(c, type) ^ ((AT(b, type) ^ AT(c, type)) & -(k_##type)AT(a, b8))))
 typedef __uint128_t k_u128 __attribute__((aligned(8)));
 SELECT(u8) SELECT(u16) SELECT(u32) SELECT(u64) SELECT(u128)
+
+/* The squares are exact in float64, and this vectorises as hypot does not. */
+SPECIALISED k_f32 magnitude(k_c64 z)
+{
+    const k_f32 root = (k_f32)sqrt((k_f64)z.re * z.re + (k_f64)z.im * z.im);
+    return k_isinf_c64(z) ? INFINITY : root;
+}
+DEFINE(magnitude_c64, magnitude(AT(a, c64)))
 
 #define APPLY_ENTRY(op, type)                 .apply[OP_##op][DTYPE_##type] = op##_##type,
 #define CAST_ENTRY(to, from)                  .cast[DTYPE_##to][DTYPE_##from] = to##_from_##from,
@@ -93,6 +60,7 @@ static const struct loops maps = {
 void VARIANT(loops_add_maps)(struct loops *loops)
 {
     *loops = maps;
+    loops->apply[OP_abs][AD_COMPLEX64] = magnitude_c64;
     loops->cast[AD_FLOAT32][AD_BOOL] = loops->cast[AD_FLOAT32][AD_UINT8] = f32_from_small_u8;
     loops->cast[AD_FLOAT64][AD_BOOL] = loops->cast[AD_FLOAT64][AD_UINT8] = f64_from_small_u8;
     loops->cast[AD_FLOAT32][AD_UINT16] = f32_from_small_u16;

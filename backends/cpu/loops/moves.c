@@ -13,7 +13,7 @@ static struct grid transposed(struct grid grid)
 
 /* The same patch, turned if its columns make the better inner loop: because its rows are short, or
  * because each step along one would touch a new cache line. */
-static struct patch oriented(const struct patch *patch)
+SPECIALISED struct patch oriented(const struct patch *patch)
 {
     const int64_t along = llabs(patch->to.column_stride * patch->from.column_stride);
     const int64_t down = llabs(patch->to.row_stride * patch->from.row_stride);
@@ -64,6 +64,25 @@ SPECIALISED void prefetch_row(const char *row, size_t bytes)
     __builtin_prefetch(row + bytes - 1);
 }
 
+/* For rows of one or two vectors that follow each other in `to`, as a short broadcast has. */
+SPECIALISED void repeat_rows(char *to, const char *from, const struct patch *patch, int64_t size)
+{
+    const int64_t bytes = patch->columns * size, last = bytes - VECTOR_BYTES;
+    const int64_t down = patch->from.row_stride * size;
+    const int rows = patch->rows;
+    if (patch->from.column_stride == 0) {
+        for (int row = 0; row < rows; row++) {
+            fill_row(to + row * bytes, from + row * down, VECTOR_BYTES, (size_t)size);
+            fill_row(to + row * bytes + last, from + row * down, VECTOR_BYTES, (size_t)size);
+        }
+        return;
+    }
+    for (int row = 0; row < rows; row++) {
+        copy_vector(to + row * bytes, from + row * down);
+        copy_vector(to + row * bytes + last, from + row * down + last);
+    }
+}
+
 SPECIALISED void move(char *to, const char *from, const struct patch *given, int64_t size)
 {
     const struct patch patch = oriented(given);
@@ -71,6 +90,12 @@ SPECIALISED void move(char *to, const char *from, const struct patch *given, int
     const bool vectors = patch.to.column_stride == 1 && bytes >= VECTOR_BYTES;
     const int64_t to_step = patch.to.column_stride * size,
                   from_step = patch.from.column_stride * size;
+    if (vectors && bytes <= 2 * (size_t)VECTOR_BYTES &&
+        llabs(patch.from.row_stride) <= patch.columns && patch.to.row_stride == patch.columns &&
+        (from_step == size || from_step == 0)) {
+        repeat_rows(to + patch.to.offset * size, from + patch.from.offset * size, &patch, size);
+        return;
+    }
     const int to_ahead = is_scattered(&patch.to, bytes, size) ? patch.rows - PREFETCH_ROWS : 0;
     const int from_ahead = is_scattered(&patch.from, bytes, size) ? patch.rows - PREFETCH_ROWS : 0;
     for (int row = 0; row < patch.rows; row++) {

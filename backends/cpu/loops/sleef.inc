@@ -1,5 +1,5 @@
-/* SLEEF's routines as map_loops over T. Takes T, TYPED, VECTOR and ROUTINE, which names the routine
- * of a row of the tables. */
+/* SLEEF's routines as map_loops over T. Takes T, TYPED, VECTOR, ANY_LANE and ROUTINE, which names
+ * the routine of a row of the tables. */
 
 #define LANES (int)(sizeof(VECTOR) / sizeof(T))
 
@@ -14,7 +14,7 @@ struct TYPED(routine) {
 
 SPECIALISED bool TYPED(any_infinite)(VECTOR x)
 {
-    return _mm256_movemask_ps((__m256)((x == (T)INFINITY) | (x == (T)-INFINITY))) != 0;
+    return ANY_LANE((x == (T)INFINITY) | (x == (T)-INFINITY)) != 0;
 }
 
 SPECIALISED void TYPED(evaluate)(struct TYPED(routine) routine, T *out, const T *a, const T *b,
@@ -47,7 +47,7 @@ SPECIALISED void TYPED(map)(struct TYPED(routine) routine, T *out, const struct 
         TYPED(evaluate)(routine, out, a, b, count);
 }
 
-#define DEFINE(arity, name, f32, f64, early)                                      \
+#define WRAP(arity, name, f32, f64, early)                                        \
     static void TYPED(name)(void *out, const struct source args[3], int count)    \
     {                                                                             \
         const struct TYPED(routine) routine = {.arity = ROUTINE(name, f32, f64),  \
@@ -55,12 +55,12 @@ SPECIALISED void TYPED(map)(struct TYPED(routine) routine, T *out, const struct 
                                                .overflows_early = early};         \
         TYPED(map)(routine, out, args, count);                                    \
     }
-#define DEFINE_UNARY(...) DEFINE(unary, __VA_ARGS__)
-#define DEFINE_BINARY(...) DEFINE(binary, __VA_ARGS__)
+#define WRAP_UNARY(...) WRAP(unary, __VA_ARGS__)
+#define WRAP_BINARY(...) WRAP(binary, __VA_ARGS__)
 #define ENTRY(name, ...) loops->apply[OP_##name][TYPED(DTYPE)] = TYPED(name);
 
-UNARY_ROUTINES(DEFINE_UNARY)
-BINARY_ROUTINES(DEFINE_BINARY)
+UNARY_ROUTINES(WRAP_UNARY)
+BINARY_ROUTINES(WRAP_BINARY)
 
 static void TYPED(add_routines)(struct loops *loops)
 {
@@ -68,9 +68,9 @@ static void TYPED(add_routines)(struct loops *loops)
     BINARY_ROUTINES(ENTRY)
 }
 
-#undef DEFINE
-#undef DEFINE_UNARY
-#undef DEFINE_BINARY
+#undef WRAP
+#undef WRAP_UNARY
+#undef WRAP_BINARY
 #undef ENTRY
 #undef LANES
 #undef T
