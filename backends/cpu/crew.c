@@ -1,5 +1,7 @@
 #include "backends/cpu/crew.h"
 
+#include "backends/integers.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -19,6 +21,12 @@ struct job {
     int members;
 };
 
+struct member {
+    pthread_t thread;
+    _Atomic int64_t next_task; /* of the share with this member's number */
+    char padding[48];          /* to a cache line */
+};
+
 /* The caller never waits for a thread to wake: threads take seats while the job is open, and the
  * caller waits only for those that did. */
 struct crew {
@@ -27,9 +35,8 @@ struct crew {
     struct job job;
     bool stopping;
     atomic_int seats, busy; /* written under the lock; read without it while spinning */
-    _Atomic int64_t next_task;
     int size, started;
-    pthread_t threads[];
+    struct member members[];
 };
 
 static int64_t nanoseconds(void)
@@ -47,16 +54,27 @@ static void spin_while(const atomic_int *counter, bool nonzero)
         sched_yield();
 }
 
-/* Claims shrink as the tasks run out: long runs of memory first, an even finish last. */
+static int64_t share_start(const struct job *job, int member)
+{
+    return job->count / job->members * member + smaller(member, job->count % job->members);
+}
+
+/* A member starts on a share of its own, which its cache may still hold from the job before, and
+ * then helps the others. Claims shrink as a share runs out: long runs of memory first, an even
+ * finish last. */
 static void claim_tasks(struct crew *crew, int member)
 {
     const struct job *job = &crew->job;
-    int64_t first = atomic_load(&crew->next_task);
-    while (first < job->count) {
-        const int64_t end = first + (job->count - first) / job->members / 4 + 1;
-        if (atomic_compare_exchange_weak(&crew->next_task, &first, end)) {
-            job->work(job->argument, member, first, end);
-            first = atomic_load(&crew->next_task);
+    for (int i = 0; i < job->members; i++) {
+        const int owner = (member + i) % job->members;
+        _Atomic int64_t *next_task = &crew->members[owner].next_task;
+        const int64_t last = share_start(job, owner + 1);
+        for (int64_t first = atomic_load(next_task); first < last;) {
+            const int64_t end = first + (last - first) / 4 + 1;
+            if (atomic_compare_exchange_weak(next_task, &first, end)) {
+                job->work(job->argument, member, first, end);
+                first = atomic_load(next_task);
+            }
         }
     }
 }
@@ -95,9 +113,9 @@ static int start_threads(struct crew *crew)
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     int failure = 0;
     while (!failure && crew->started < crew->size - 1) {
-        failure = pthread_create(&crew->threads[crew->started], NULL, serve, crew);
+        failure = pthread_create(&crew->members[crew->started].thread, NULL, serve, crew);
         if (!failure)
-            pthread_setname_np(crew->threads[crew->started++], "arrayd-cpu");
+            pthread_setname_np(crew->members[crew->started++].thread, "arrayd-cpu");
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return failure;
@@ -105,7 +123,7 @@ static int start_threads(struct crew *crew)
 
 ad_status crew_create(int size, struct crew **result, struct error *error)
 {
-    struct crew *crew = calloc(1, sizeof *crew + (size_t)size * sizeof(pthread_t));
+    struct crew *crew = calloc(1, sizeof *crew + (size_t)size * sizeof(struct member));
     if (!crew)
         return error_set(error, AD_ERROR_MEMORY, "no memory for %d threads", size);
     pthread_mutex_init(&crew->lock, NULL);
@@ -130,7 +148,7 @@ void crew_destroy(struct crew *crew)
     pthread_cond_broadcast(&crew->posted);
     pthread_mutex_unlock(&crew->lock);
     for (int i = 0; i < crew->started; i++)
-        pthread_join(crew->threads[i], NULL);
+        pthread_join(crew->members[i].thread, NULL);
     pthread_cond_destroy(&crew->drained);
     pthread_cond_destroy(&crew->posted);
     pthread_mutex_destroy(&crew->lock);
@@ -153,7 +171,8 @@ void crew_run(struct crew *crew, int64_t members, int64_t count, crew_work *work
 
     pthread_mutex_lock(&crew->lock);
     crew->job = (struct job){work, argument, count, (int)members};
-    crew->next_task = 0;
+    for (int i = 0; i < members; i++)
+        crew->members[i].next_task = share_start(&crew->job, i);
     crew->seats = (int)members - 1;
     pthread_mutex_unlock(&crew->lock);
     for (int i = 1; i < members; i++)

@@ -15,6 +15,9 @@ enum {
     LOCK_WORK = 1 << 14, /* takes as long as the global lock in gemm does under contention */
     BLOCK_MULTIPLE = 16, /* of rows or columns: whole kernels, whole cache lines */
     MAX_THREADS = 32,    /* OpenBLAS has a fixed number of buffers for its callers */
+    BLOCKS_BY_ROWS = 4,  /* for each thread */
+    DEEP_RATIO = 8,      /* of k to m and n */
+    PARTIAL_BYTES = 128 << 10,
 };
 
 /* Element (i, j) of form(matrix) is i * down + j * across from its start. */
@@ -66,11 +69,14 @@ static enum CBLAS_TRANSPOSE as_transposed(enum gemm_form form)
 #define FACTOR(value) (&(T){value, 0})
 #include "gemm.inc"
 
-static void (*const multiply[DTYPE_END])(const struct gemm *) = {
-    [AD_FLOAT32] = multiply_f32,
-    [AD_FLOAT64] = multiply_f64,
-    [AD_COMPLEX64] = multiply_c64,
-    [AD_COMPLEX128] = multiply_c128,
+static const struct {
+    void (*multiply)(const struct gemm *gemm);
+    void (*add_to_result)(const struct gemm *gemm, const void *addend);
+} by_type[DTYPE_END] = {
+    [AD_FLOAT32] = {multiply_f32, add_to_result_f32},
+    [AD_FLOAT64] = {multiply_f64, add_to_result_f64},
+    [AD_COMPLEX64] = {multiply_c64, add_to_result_c64},
+    [AD_COMPLEX128] = {multiply_c128, add_to_result_c128},
 };
 
 /* A task is one block of one result. */
@@ -117,8 +123,58 @@ static void run_blocks(void *argument, int member, int64_t first, int64_t end)
         block.a.offset += item * whole->a.batch_stride + row * down(&whole->a);
         block.b.offset += item * whole->b.batch_stride + column * across(&whole->b);
         block.c.offset += item * whole->c.batch_stride + row * whole->c.row_stride + column;
-        multiply[whole->type](&block);
+        by_type[whole->type].multiply(&block);
     }
+}
+
+/* A small, deep product is cut along its depth, so that each element of the operands is read by one
+ * thread. A task is one layer. The first goes to the result, and the others are added to it. */
+struct layering {
+    const struct gemm *gemm;
+    int64_t depth; /* of a layer */
+    _Alignas(64) char partials[PARTIAL_BYTES];
+};
+
+static int64_t result_bytes(const struct gemm *gemm)
+{
+    return gemm->m * gemm->n * dtype_size(gemm->type);
+}
+
+static int64_t useful_layers(const struct gemm *gemm, int64_t threads)
+{
+    if (gemm->batch > 1 || larger(gemm->m, gemm->n) > smaller(gemm->k / DEEP_RATIO, PARTIAL_BYTES))
+        return 1;
+    return smaller(threads, 1 + PARTIAL_BYTES / result_bytes(gemm));
+}
+
+static void run_layers(void *argument, int member, int64_t first, int64_t end)
+{
+    (void)member;
+    struct layering *layering = argument;
+    const struct gemm *whole = layering->gemm;
+    for (int64_t task = first; task < end; task++) {
+        const int64_t start = task * layering->depth;
+        struct gemm layer = *whole;
+        layer.k = smaller(layering->depth, whole->k - start);
+        layer.a.offset += start * across(&whole->a);
+        layer.b.offset += start * down(&whole->b);
+        if (task > 0)
+            layer.c = (struct gemm_matrix){.memory = layering->partials +
+                                                     (task - 1) * result_bytes(whole),
+                                           .row_stride = whole->n};
+        by_type[whole->type].multiply(&layer);
+    }
+}
+
+static void run_in_layers(struct crew *crew, const struct gemm *gemm, int64_t layers)
+{
+    struct layering layering;
+    layering.gemm = gemm;
+    layering.depth = block_length(gemm->k, layers);
+    layers = divide_up(gemm->k, layering.depth);
+    crew_run(crew, layers, layers, run_layers, &layering);
+    for (int64_t i = 0; i < layers - 1; i++)
+        by_type[gemm->type].add_to_result(gemm, layering.partials + i * result_bytes(gemm));
 }
 
 void gemm_prepare(void)
@@ -141,7 +197,16 @@ static int64_t useful_threads(const struct gemm *gemm)
 void gemm_run(struct crew *crew, const struct gemm *gemm)
 {
     const int64_t threads = smaller(crew_size(crew), useful_threads(gemm));
-    struct division division = divide(gemm, divide_up(threads, gemm->batch));
-    crew_run(crew, threads, gemm->batch * division.row_blocks * division.column_blocks, run_blocks,
-             &division);
+    /* Blocks of rows of a matrix-vector product pack nothing, so more of them cost nothing, and a
+     * thread that starts late holds up the others less. */
+    const bool is_by_rows = threads > 1 && ((gemm->n == 1 && gemm->a.form == GEMM_PLAIN) ||
+                                            (gemm->m == 1 && gemm->b.form != GEMM_PLAIN));
+    struct division division =
+        divide(gemm, divide_up(threads * (is_by_rows ? BLOCKS_BY_ROWS : 1), gemm->batch));
+    const int64_t blocks = division.row_blocks * division.column_blocks;
+    const int64_t layers = useful_layers(gemm, threads);
+    if (layers > 1 && layers >= blocks)
+        run_in_layers(crew, gemm, layers);
+    else
+        crew_run(crew, threads, gemm->batch * blocks, run_blocks, &division);
 }

@@ -58,6 +58,17 @@ static void TYPED(multiply)(const struct gemm *gemm)
      (int)a->row_stride, right, (int)b->row_stride, FACTOR(0), result, (int)c->row_stride);
 }
 
+/* Adds a dense m by n matrix to the result. */
+static void TYPED(add_to_result)(const struct gemm *gemm, const void *addend)
+{
+    const T *x = addend;
+    for (int64_t i = 0; i < gemm->m; i++) {
+        T *row = TYPED(start)(&gemm->c) + i * gemm->c.row_stride;
+        for (int64_t j = 0; j < gemm->n; j++)
+            row[j] = TYPED(k_add)(row[j], *x++);
+    }
+}
+
 #undef T
 #undef TYPED
 #undef BLAS

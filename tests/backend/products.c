@@ -15,9 +15,10 @@ static const struct product_case {
 
 /* Large enough to be shared among threads, so they are checked in fewer forms. */
 static const struct product_case large_cases[] = {
-    {131, 150, 170, 1, false}, {701, 1, 600, 1, false}, {1, 701, 600, 1, false},
-    {4, 4, 4, 7001, false},    {2, 3, 2, 65539, false}, /* more than a grid's third dimension holds
-                                                         */
+    {131, 150, 170, 1, false}, {701, 1, 600, 1, false},  {1, 701, 600, 1, false},
+    {9, 14, 20001, 1, false},  {30, 1, 10007, 1, false}, {4, 4, 4, 7001, false},
+    {2, 3, 2, 65539, false}, /* more than a grid's third dimension holds
+                              */
 };
 
 /* Tall, narrow matrices, the first of them transposed. */
