@@ -13,6 +13,7 @@ enum {
      * that has happened, it sleeps at once for a while. */
     DISPLACED_NS = 500000,
     SHY_NS = 20000000,
+    PAUSES = 3, /* between two looks */
     LOCK_TRIES = 200,
 };
 
@@ -63,7 +64,8 @@ static bool goes_on_until(struct spin *spin, uint64_t end_ns)
     if (before_ns >= end_ns)
         return false;
     if (before_ns < spin->yield_ns) {
-        relax();
+        for (int i = 0; i < PAUSES; i++)
+            relax();
         return true;
     }
     sched_yield();

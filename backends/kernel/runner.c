@@ -167,8 +167,10 @@ static struct k_echo ask_for_echo(const struct runner_setup *setup, const struct
             continue;
         const struct operand *operand = &launch->operands[output->slot];
         const int64_t bytes = dtype_size(output->type);
-        return setup->offer_echo(setup->context, (char *)operand->memory + operand->offset * bytes,
-                                 (size_t)bytes);
+        struct k_echo echo = setup->offer_echo(
+            setup->context, (char *)operand->memory + operand->offset * bytes, (size_t)bytes);
+        echo.fences = i < launch->length - 1 || launch->code[i - 1].code == CODE_STORE;
+        return echo;
     }
     return (struct k_echo){0};
 }

@@ -86,6 +86,15 @@ static void announce(struct device *device, bool *flag, bool may_wait)
     call_and_unlock(device, may_wait || mailbox->is_watched);
 }
 
+static bool has_only_releases(const struct job_list *jobs)
+{
+    const struct job *job;
+    TAILQ_FOREACH (job, jobs, link)
+        if (job->lane)
+            return false;
+    return true;
+}
+
 static void on_vigil(uv_idle_t *vigil)
 {
     struct device *device = vigil->data;
@@ -108,7 +117,7 @@ static void on_vigil(uv_idle_t *vigil)
     if (mailbox->has_completed)
         take_completed(device);
     if (!TAILQ_EMPTY(&device->outbox))
-        announce(device, NULL, true);
+        announce(device, NULL, has_only_releases(&device->outbox));
 }
 
 ad_status device_start(struct device *device, uv_loop_t *loop, struct error *error)
@@ -151,15 +160,25 @@ void lane_init(struct lane *lane, struct submitter *submitter, struct device *de
     TAILQ_INIT(&lane->jobs);
 }
 
+/* Whether the job may as well travel with the next: it is a release, or probably the last program
+ * before a download. */
+static bool can_await_next(const struct device *device, const struct job *job)
+{
+    if (job->kind != JOB_PROGRAM)
+        return job->kind == JOB_FREE;
+    const struct launch *launch = &job->program->launch;
+    return launch->is_awaited && launch->kept == 1 && job->program->slicing.extents[0] == 1 &&
+           has_only_releases(&device->outbox);
+}
+
 void device_post(struct device *device, struct job *job)
 {
+    const bool stays = uv_is_active((uv_handle_t *)&device->vigil) && can_await_next(device, job);
     device->jobs++;
     TAILQ_INSERT_TAIL(&device->outbox, job, link);
     /* A job behind its lane's running work can wait for the thread that has the lane. */
-    if (job->lane)
-        announce(device, NULL, job->lane->turn && job->kind != JOB_DOWNLOAD);
-    else if (!uv_is_active((uv_handle_t *)&device->vigil))
-        announce(device, NULL, true);
+    if (!stays)
+        announce(device, NULL, !job->lane || (job->lane->turn && job->kind != JOB_DOWNLOAD));
 }
 
 void device_trim(struct device *device)

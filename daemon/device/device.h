@@ -31,7 +31,7 @@ struct device {
     bool is_stopping;
     uv_idle_t vigil; /* while it is active, the loop polls without sleeping */
     struct spin spin;
-    struct job_list outbox; /* releases, which go with the next job or the vigil's next round */
+    struct job_list outbox; /* goes with the next job, or in the vigil's next round */
     uint64_t call_due_ns;   /* when to wake a thread if none has looked at the mail; or 0 */
 
     uint32_t *spare_ids;

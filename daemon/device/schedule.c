@@ -141,6 +141,12 @@ static void leave_queues(struct schedule *schedule, struct job *job)
 void schedule_issue(struct schedule *schedule, struct job *job)
 {
     leave_queues(schedule, job);
+    /* A backend may fetch a result more cheaply if nothing comes between it and its download. */
+    const struct job *next = TAILQ_FIRST(&job->queue->jobs);
+    if (job->kind == JOB_PROGRAM && next && next->kind == JOB_DOWNLOAD) {
+        TAILQ_REMOVE(&schedule->lanes, job->queue, link);
+        TAILQ_INSERT_HEAD(&schedule->lanes, job->queue, link);
+    }
     for (int i = 0; i < job->access_count; i++) {
         struct slot *slot = slot_at(&schedule->slots, job, i);
         if (slot && --slot->waiting_count == 0)

@@ -12,6 +12,8 @@
 #include <pthread.h>
 #include <uv.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 struct device_figures {
     struct pool_usage usage;
     struct spill_figures spill;
@@ -20,12 +22,17 @@ struct device_figures {
     uint64_t busy_ns; /* with any work in flight */
 };
 
+/* Each side polls its flags, so they lie apart from what the other side works on. */
 struct mailbox {
-    _Atomic bool has_news;      /* since a thread last looked */
-    _Atomic bool is_summoned;   /* the thread that spins is wanted */
-    _Atomic bool has_completed; /* since the loop last looked */
+    char before[CACHE_LINE_BYTES];
+    _Atomic bool has_news;    /* since a thread last looked */
+    _Atomic bool is_summoned; /* the thread that spins is wanted */
     _Atomic bool wants_stop;
-    pthread_mutex_t lock; /* guards the rest, and changes to those above */
+    char between[CACHE_LINE_BYTES];
+    _Atomic bool has_completed; /* since the loop last looked */
+    char after[CACHE_LINE_BYTES];
+
+    pthread_mutex_t lock; /* guards the rest, and changes to the flags */
     /* To the worker: */
     struct job_list submitted;
     bool job_changed, wants_trim;

@@ -2,6 +2,7 @@
 #include "tests/daemon/fixture.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 enum { SESSIONS = 1000, MOST_BYTES_EACH = 256 << 10 };
 enum { SETTLING_MS = 1500 }; /* so that the figure it prints is the last one */
@@ -99,9 +100,32 @@ static void sessions_that_grew_every_buffer(void **state)
     measure(grow_every_buffer);
 }
 
+/* Whether it uses less than a hundredth of a core. A GPU's driver has timers of its own. */
+static bool stands_still(const struct daemon *daemon)
+{
+    clockid_t clock;
+    struct timespec before, after;
+    assert_int_equal(clock_getcpuclockid(daemon->pid, &clock), 0);
+    clock_gettime(clock, &before);
+    sleep_ms(100);
+    clock_gettime(clock, &after);
+    return (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec < 1000000;
+}
+
+static void no_thread_spins_for_ever(void **state)
+{
+    (void)state;
+    struct scene scene;
+    scene_start(&scene, FLAGS("--cpu-threads", "4"));
+    compute_a_little(&scene.admin);
+    assert_eventually(stands_still(&scene.daemon));
+    scene_stop(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_thread_spins_for_ever),
         cmocka_unit_test(sessions_that_did_nothing),
         cmocka_unit_test(sessions_that_computed_a_little),
         cmocka_unit_test(sessions_that_grew_every_buffer),

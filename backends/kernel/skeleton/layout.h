@@ -13,6 +13,8 @@
 /* Once all its work is done, a kernel with one result copies `count` words to cells. CUDA only. */
 struct k_echo {
     k_word words, cells, count;
+    k_word
+        fences; /* it has other outputs; reading the words back shows only that they are stored */
 };
 
 struct k_grid {

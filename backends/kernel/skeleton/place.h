@@ -60,7 +60,8 @@ K_FUNCTION void k_send_echo(K_ARGUMENTS *arguments)
     const struct k_echo echo = arguments->grid.echo;
     if (echo.count == 0)
         return;
-    K_DEVICE_FENCE();
+    if (echo.fences)
+        K_DEVICE_FENCE();
 #pragma unroll 1
     for (k_u32 i = 0; i < (k_u32)echo.count; i++)
         ((volatile k_word *)echo.cells)[i] = K_CELL(((volatile const k_u32 *)echo.words)[i]);
