@@ -3,7 +3,7 @@ add_library(client_core OBJECT
     src/array.c src/chain.c src/connection.c src/create.c src/devices.c src/footprint.c src/fork.c
     src/format.c src/handles.c src/hello.c src/inspect.c src/locate.c src/npy.c src/npy_header.c
     src/operations.c src/platform_linux.c src/print.c src/private.c src/read.c src/release.c
-    src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/spawn.c
+    src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/slate.c src/spawn.c
     src/manipulation.c src/sorting.c src/statistics.c
     src/copiers.c src/transfer.c src/transport.c src/window.c
     src/fft.c src/linalg.c src/matrices.c

@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const struct wait_host *wait_host;
@@ -58,6 +59,8 @@ ad_status connection_init(struct connection *connection, const char *address, st
 void connection_free(struct connection *connection)
 {
     close_descriptors(connection);
+    if (connection->slate)
+        munmap(connection->slate, sizeof *connection->slate);
     reader_free(&connection->reader);
     free(connection->input);
     writer_free(&connection->output);
@@ -124,6 +127,8 @@ void connection_restart(struct connection *connection, int socket)
     connection->socket = socket;
     connection->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     connection->polling = false;
+    connection->slate = NULL;
+    connection->slate_mark = 0;
     connection->requests = NULL;
     connection->unwanted_responses = 0;
     connection->input_size = 0;
@@ -235,26 +240,38 @@ static struct pollfd socket_watch(const struct connection *connection)
                                                                               : POLLIN};
 }
 
-/* Returns whether a watch is ready. */
-static bool spin(struct connection *connection, struct pollfd watches[2])
+/* Returns whether a watch is ready or the slate has changed. A poll slows the core's other hardware
+ * thread, which may be the daemon's, so they thin out as the wait goes on. */
+static bool spin(struct connection *connection, const struct slate *slate, struct pollfd watches[2])
 {
-    for (bool goes_on = spin_begin(&connection->spin); goes_on;
-         goes_on = spin_expects(&connection->spin))
-        if (poll(watches, 2, 0) > 0)
-            return true;
-    return false;
+    enum { THINNING = 16, LONGEST_GAP_NS = 2000 };
+    struct spin *spin = &connection->spin;
+    if (!spin_begin(spin))
+        return false;
+    for (const uint64_t start_ns = spin->now_ns; poll(watches, 2, 0) <= 0;) {
+        const uint64_t gap_ns = (spin->now_ns - start_ns) / THINNING;
+        const uint64_t next_ns = spin->now_ns + (gap_ns < LONGEST_GAP_NS ? gap_ns : LONGEST_GAP_NS);
+        do {
+            if (slate && slate_mark(slate) != connection->slate_mark)
+                return true;
+            if (!spin_expects(spin))
+                return false;
+        } while (spin->now_ns < next_ns);
+    }
+    return true;
 }
 
 static void poll_for_all(struct connection *connection, int64_t deadline)
 {
     struct pollfd watches[2] = {socket_watch(connection), {connection->wake[0], POLLIN, 0}};
+    const struct slate *slate = connection->slate;
     const bool spins = connection->is_lively;
     connection->is_lively = false;
     connection->polling = true;
     connection->polling_output = watches[0].events & POLLOUT;
     pthread_mutex_unlock(&connection->lock);
 
-    if (!spins || !spin(connection, watches))
+    if (!spins || !spin(connection, slate, watches))
         poll(watches, 2, wait_host ? HOST_TICK_MILLISECONDS : clock_timeout(deadline));
     char wakes[64];
     while (watches[1].revents && read(watches[1].fd, wakes, sizeof wakes) == sizeof wakes)
@@ -264,6 +281,12 @@ static void poll_for_all(struct connection *connection, int64_t deadline)
     connection->polling = false;
     if (has_failed(connection))
         descriptor_close(&connection->socket);
+    if (slate && slate_mark(slate) != connection->slate_mark) {
+        connection->slate_mark = slate_mark(slate);
+        const struct slate_entry entry = slate_read(slate, connection->slate_mark);
+        request_deliver_early(connection, &entry);
+        connection->is_lively = true;
+    }
     if (watches[0].revents & ~POLLOUT)
         receive(connection);
     pthread_cond_broadcast(&connection->changed);

@@ -6,6 +6,7 @@
 #ifndef CLIENT_CONNECTION_H
 #define CLIENT_CONNECTION_H
 
+#include "proto/slate.h"
 #include "proto/spin.h"
 #include "proto/wire.h"
 
@@ -34,6 +35,9 @@ struct connection {
     struct request *requests; /* those that await a response */
     uint32_t last_id;
     uint64_t unwanted_responses;
+
+    struct slate *slate; /* NULL until the daemon has given one */
+    uint64_t slate_mark; /* of the latest entry that was looked at; the poller's */
 
     int wake[2]; /* a pipe that ends the poll */
     bool polling, polling_output;

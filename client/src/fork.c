@@ -91,6 +91,7 @@ static void in_child(void)
         connection_restart(connection, session->child_socket);
         session->window = (struct window){.offered = session->window.offered,
                                           .transfers = session->window.transfers};
+        session->slate_order = (struct slate_order){0};
         session->inheritance =
             (struct request){.handler = hello_accept_inherited, .context = session, .vital = true};
         if (session->child_failure.status != AD_OK)

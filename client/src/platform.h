@@ -12,6 +12,9 @@ int platform_core_count(void);
  * bytes and can never shrink, which would turn an access into SIGBUS. */
 void *platform_map_window(int descriptor, size_t bytes);
 
+/* The same, for reading only. */
+void *platform_map_slate(int descriptor, size_t bytes);
+
 /* Makes a TCP socket fail within minutes once its peer has vanished. */
 void platform_keep_alive(int socket);
 

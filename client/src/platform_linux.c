@@ -17,7 +17,7 @@ int platform_core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 }
 
-void *platform_map_window(int descriptor, size_t bytes)
+static void *map_shared(int descriptor, size_t bytes, int protection)
 {
     struct stat facts;
     const int seals = fcntl(descriptor, F_GET_SEALS);
@@ -25,13 +25,23 @@ void *platform_map_window(int descriptor, size_t bytes)
         (size_t)facts.st_size < bytes)
         return NULL;
 
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *memory = mmap(NULL, bytes, protection, MAP_SHARED, descriptor, 0);
     if (memory == MAP_FAILED)
         return NULL;
     if (madvise(memory, bytes, MADV_DONTFORK) == 0)
         return memory;
     munmap(memory, bytes);
     return NULL;
+}
+
+void *platform_map_window(int descriptor, size_t bytes)
+{
+    return map_shared(descriptor, bytes, PROT_READ | PROT_WRITE);
+}
+
+void *platform_map_slate(int descriptor, size_t bytes)
+{
+    return map_shared(descriptor, bytes, PROT_READ);
 }
 
 void platform_keep_alive(int socket)

@@ -122,6 +122,18 @@ static ad_status deliver_response(struct connection *connection, const struct me
     return AD_OK;
 }
 
+void request_deliver_early(struct connection *connection, const struct slate_entry *entry)
+{
+    struct request **link = find(connection, entry->id), *request = *link;
+    if (!request || entry->length == 0)
+        return;
+    const msgpack_object_bin bytes = {entry->length, (const char *)entry->words};
+    *link = request->next;
+    complete(request, &(struct message){.error.type = MSGPACK_OBJECT_NIL,
+                                        .result = {MSGPACK_OBJECT_BIN, {.bin = bytes}}});
+    connection->unwanted_responses++;
+}
+
 ad_status request_deliver(struct connection *connection, const struct message *message,
                           struct error *error)
 {

@@ -46,6 +46,7 @@ ad_status request_malformed(const char *method, struct error *error);
 /* For the connection itself. After an error from request_deliver it cannot go on. */
 ad_status request_deliver(struct connection *connection, const struct message *message,
                           struct error *error);
+void request_deliver_early(struct connection *connection, const struct slate_entry *entry);
 void request_fail_all(struct connection *connection);
 
 #endif

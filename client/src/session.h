@@ -7,6 +7,7 @@
 #include "client/src/handles.h"
 #include "client/src/pace.h"
 #include "client/src/reply.h"
+#include "client/src/slate.h"
 #include "client/src/transport.h"
 #include "client/src/window.h"
 #include "proto/call.h"
@@ -32,6 +33,7 @@ struct ad_session {
     struct ledger ledger;
     struct pace pace;
     struct window window;
+    struct slate_order slate_order;
 
     /* For fork.c: */
     ad_session *next;

@@ -206,6 +206,8 @@ static ad_status run(struct transfer transfer)
     ad_status status = AD_OK;
     session_lock(session);
     transfer.array->base->footprint.stored = true;
+    if (!transfer.upward)
+        slate_note_download(session, transfer.bytes);
     if (transfer.bytes > WIRE_MAX_CHUNK)
         status = window_open(&session->window, &session->connection, &transfer.wait, chain_error());
     const bool copies = session->window.memory && !transfer.host->stream;

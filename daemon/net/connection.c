@@ -2,6 +2,7 @@
  * while they are not reading. */
 #include "daemon/net/connection.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -35,8 +36,11 @@ struct connection {
     size_t input_start, input_end, input_capacity;
     struct writer output;
     size_t sent;
-    int descriptor; /* goes with the byte at `descriptor_place`; or -1 */
-    size_t descriptor_place;
+    struct attachment {
+        int descriptor;
+        size_t place; /* of the byte that it goes with */
+    } attachments[CONNECTION_ATTACHMENTS];
+    int attachment_count;
 };
 
 static void on_poll(uv_poll_t *poll, int status, int events);
@@ -76,10 +80,10 @@ static void watch(struct connection *connection)
 
 static ssize_t send_some(struct connection *connection)
 {
-    const bool attaches =
-        connection->descriptor >= 0 && connection->descriptor_place == connection->sent;
-    const size_t end = connection->descriptor >= 0 && !attaches ? connection->descriptor_place
-                                                                : connection->output.size;
+    struct attachment *first = connection->attachments;
+    const bool attaches = connection->attachment_count > 0 && first->place == connection->sent;
+    const size_t end =
+        connection->attachment_count > attaches ? first[attaches].place : connection->output.size;
     struct iovec bytes = {connection->output.data + connection->sent, end - connection->sent};
     struct msghdr message = {.msg_iov = &bytes, .msg_iovlen = 1};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
@@ -87,14 +91,14 @@ static ssize_t send_some(struct connection *connection)
         struct cmsghdr *header = (struct cmsghdr *)control;
         *header = (struct cmsghdr){
             .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(header), &connection->descriptor, sizeof(int));
+        memcpy(CMSG_DATA(header), &first->descriptor, sizeof(int));
         message.msg_control = control;
         message.msg_controllen = sizeof control;
     }
     const ssize_t count = sendmsg(connection->socket, &message, MSG_NOSIGNAL);
     if (count > 0 && attaches) {
-        close(connection->descriptor);
-        connection->descriptor = -1;
+        close(first->descriptor);
+        memmove(first, first + 1, (size_t)--connection->attachment_count * sizeof *first);
     }
     return count;
 }
@@ -115,7 +119,8 @@ static void flush(struct connection *connection)
     if (connection->sent > 0 && connection->sent >= output->size / 2) {
         memmove(output->data, output->data + connection->sent, output->size - connection->sent);
         writer_truncate(output, output->size - connection->sent);
-        connection->descriptor_place -= connection->descriptor >= 0 ? connection->sent : 0;
+        for (int i = 0; i < connection->attachment_count; i++)
+            connection->attachments[i].place -= connection->sent;
         connection->sent = 0;
     }
     if (connection->is_closed && output->size == 0)
@@ -194,8 +199,8 @@ static void on_handle_closed(uv_handle_t *handle)
     if (--connection->open_handles > 0)
         return;
     close(connection->socket);
-    if (connection->descriptor >= 0)
-        close(connection->descriptor);
+    for (int i = 0; i < connection->attachment_count; i++)
+        close(connection->attachments[i].descriptor);
     reader_free(&connection->reader);
     writer_free(&connection->output);
     free(connection->input);
@@ -291,7 +296,6 @@ struct connection *connection_open(uv_loop_t *loop, int socket,
     connection->poll.data = connection->timer.data = connection->soon.data = connection;
     connection->open_handles = 3;
     connection->socket = socket;
-    connection->descriptor = -1;
     connection->events = events;
     connection->owner = owner;
     watch(connection);
@@ -320,8 +324,9 @@ void connection_send(struct connection *connection)
 
 void connection_attach(struct connection *connection, int descriptor)
 {
-    connection->descriptor = descriptor;
-    connection->descriptor_place = connection->output.size;
+    assert(connection->attachment_count < CONNECTION_ATTACHMENTS);
+    connection->attachments[connection->attachment_count++] =
+        (struct attachment){descriptor, connection->output.size};
 }
 
 void connection_pause(struct connection *connection, bool paused)

@@ -8,6 +8,8 @@
 
 struct connection;
 
+enum { CONNECTION_ATTACHMENTS = 2 }; /* a window and a slate */
+
 /* None of these runs after connection_close. */
 struct connection_events {
     /* Returns whether it was so brief that the clock need not be read after it. */
@@ -34,7 +36,8 @@ size_t connection_unsent_bytes(const struct connection *connection);
 /* Roughly what its buffers take. */
 size_t connection_host_bytes(const struct connection *connection);
 
-/* Sends the descriptor with the next byte that is written, and closes it. One at a time. */
+/* Sends the descriptor with the next byte that is written, and closes it. A connection takes
+ * CONNECTION_ATTACHMENTS of them. */
 void connection_attach(struct connection *connection, int descriptor);
 
 /* While paused it delivers no messages. If the peer leaves meanwhile, the few that remain are

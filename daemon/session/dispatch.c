@@ -12,6 +12,7 @@ static const struct {
     {"reserve", handle_reserve, 4, false},
     {"describe", handle_describe, 1, false},
     {"window", handle_window, 0, false},
+    {"slate", handle_slate, 0, false},
     {"cancel", handle_cancel, 1, false},
     {"device_status", handle_device_status, 1, false},
     {"status", handle_status, 0, false},

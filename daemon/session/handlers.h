@@ -20,7 +20,7 @@ typedef ad_status request_handler(struct session *session, const struct message 
                                   struct error *error);
 
 request_handler handle_hello;
-request_handler handle_read, handle_eval, handle_describe, handle_cancel;
+request_handler handle_read, handle_eval, handle_describe, handle_cancel, handle_slate;
 request_handler handle_reserve, handle_write, handle_window;
 request_handler handle_status, handle_device_status, handle_gc;
 request_handler handle_kill, handle_drain;

@@ -3,6 +3,7 @@
 #include "daemon/graph/lower.h"
 #include "daemon/session/handlers.h"
 #include "daemon/session/request.h"
+#include "daemon/session/slate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ static bool is_computed_apart(const struct handle *handle)
 static void answer_bytes(const struct request *request, struct writer *writer)
 {
     const struct copy_job *copy = request_job(request)->copy;
+    slate_show(request->session, request->id, copy->host, copy->bytes);
     write_bytes(writer, copy->host, copy->bytes);
 }
 

@@ -3,6 +3,7 @@
 #include "daemon/session/admission.h"
 #include "daemon/session/handlers.h"
 #include "daemon/session/request.h"
+#include "daemon/session/slate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ static void free_if_done(struct session *session)
         if (session->user)
             users_count_host(&session->service->users, session->user, &session->counted_bytes, 0);
         window_close(&session->window);
+        slate_close(session);
         free(session);
     }
 }
