@@ -15,13 +15,20 @@ static char *address(const struct operand *operand, int64_t offset, const struct
     return (char *)operand->memory + offset * step->size;
 }
 
+/* Word by word, as it was written: one wide load would wait for all earlier stores to drain. */
+static struct source source_at(const volatile struct source *source)
+{
+    return (struct source){source->data, source->advance};
+}
+
 static void apply(const struct plan *plan, const struct source *registers, const struct step *step,
                   void *out, int count)
 {
     /* Loops step through all three, so the unused ones repeat the first. */
     const uint16_t *args = step->instruction.args;
-    struct source sources[3] = {registers[args[0]], registers[args[step->arity > 1]],
-                                registers[args[step->arity > 2 ? 2 : 0]]};
+    struct source sources[3] = {source_at(&registers[args[0]]),
+                                source_at(&registers[args[step->arity > 1]]),
+                                source_at(&registers[args[step->arity > 2 ? 2 : 0]])};
     if (step->instruction.code == CODE_GATHER)
         sources[2].data = plan_operand(plan, step)->memory;
     step->loop(out, sources, count);
@@ -207,10 +214,15 @@ void interpreter_start(struct interpreter *interpreter, const struct plan *plan)
 /* Whether the steady registers are those of this tile. They will be, once it has run. */
 static bool renew_steady(struct interpreter *interpreter)
 {
+    const struct plan *plan = interpreter->plan;
+    const struct tile *tile = &interpreter->tile;
+    struct tile *steady = &interpreter->steady_tile;
     bool is_same = interpreter->has_steady;
-    for (int i = 0; i < interpreter->plan->tiling.rank; i++) {
-        is_same &= interpreter->steady_extents[i] == interpreter->tile.extents[i];
-        interpreter->steady_extents[i] = interpreter->tile.extents[i];
+    for (int i = 0; i < plan->tiling.rank; i++) {
+        is_same &= steady->extents[i] == tile->extents[i] &&
+                   (steady->starts[i] == tile->starts[i] || !(plan->steady_axes >> i & 1));
+        steady->extents[i] = tile->extents[i];
+        steady->starts[i] = tile->starts[i];
     }
     interpreter->has_steady = true;
     return is_same;

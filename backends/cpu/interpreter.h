@@ -11,7 +11,7 @@ struct interpreter {
     struct source
         registers[PROGRAM_MAX_INSTRUCTIONS]; /* `data` is NULL while there are only runs */
     struct source by_row[PROGRAM_MAX_INSTRUCTIONS];
-    int steady_extents[PROGRAM_MAX_AXES]; /* of the tiles that the steady registers are for */
+    struct tile steady_tile; /* the last that the steady registers served */
     bool has_steady;
     struct runs runs[PROGRAM_MAX_INSTRUCTIONS];
     /* One value for each row of the tile, on its way from a fold or to a store: */

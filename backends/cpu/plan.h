@@ -31,7 +31,7 @@ struct step {
     bool is_folded;  /* an argument of a fold */
     bool makes_runs; /* in the tiles where it can, the register is kept as runs */
     bool meets_runs; /* it or one of its arguments makes them */
-    bool is_steady;  /* the same in all tiles of one shape, so it has a place of its own */
+    bool is_steady;  /* mostly the same as in the tile before, so it has a place of its own */
     bool is_by_row;  /* computed once for each row of a tile, at `row_place` */
     bool is_spread;  /* some step reads it by point */
     uint16_t last_use;
@@ -62,7 +62,8 @@ struct plan {
     size_t layer_bytes;
     int reducer_count;
     struct reducer reducers[PROGRAM_MAX_REDUCTIONS];
-    struct order first_order, later_order; /* for the first tile of a shape, and for the others */
+    uint32_t steady_axes; /* those of the tiling that some steady register varies along */
+    struct order first_order, later_order; /* with the steady steps, and without */
     struct step steps[PROGRAM_MAX_INSTRUCTIONS];
 };
 

@@ -34,15 +34,31 @@ static bool claim(uint32_t *next, uint32_t end, const struct step *step, int cou
     return true;
 }
 
-static bool may_be_steady(const struct plan *plan, const struct step *step)
+/* The axis along which a thread usually goes from one tile to the next; -1 if there is one tile. */
+static int marching_axis(const struct tiling *tiling)
 {
-    if (step_is_output(step) || step->instruction.code == CODE_FOLD)
+    for (int i = 0; i < tiling->rank; i++)
+        if (tiling->axes[i].tile_count > 1 &&
+            tiling->axes[i].is_reduced == (tiling->reduced_tiles > 1))
+            return i;
+    return -1;
+}
+
+/* A bit for each axis of the tiling that the step's own operand varies along. */
+static uint32_t operand_axes(const struct plan *plan, const struct step *step)
+{
+    uint32_t axes = 0;
+    for (int i = 0; step_has_operand(step) && i < plan->tiling.rank; i++)
+        axes |= (uint32_t)(plan_operand(plan, step)->strides[plan->tiling.axes[i].origin] != 0)
+                << i;
+    return axes;
+}
+
+static bool may_be_steady(const struct plan *plan, const struct step *step, int marching)
+{
+    if (marching < 0 || step_is_output(step) || step->instruction.code == CODE_FOLD ||
+        operand_axes(plan, step) >> marching & 1)
         return false;
-    for (int i = 0; step_has_operand(step) && i < plan->tiling.rank; i++) {
-        const struct tiling_axis *axis = &plan->tiling.axes[i];
-        if (axis->tile_count > 1 && plan_operand(plan, step)->strides[axis->origin] != 0)
-            return false;
-    }
     for (int arg = 0; arg < step->arity; arg++) {
         const struct step *used = &plan->steps[step->instruction.args[arg]];
         if (!used->is_steady && used->variation != VARIES_NEVER)
@@ -72,10 +88,11 @@ void shortcuts_take(struct plan *plan, uint32_t start)
 {
     const struct tiling *tiling = &plan->tiling;
     const uint32_t end = start + PLAN_SHORTCUT_BYTES;
-    const bool has_several_tiles = tiling->kept_tiles > 1 || tiling->reduced_tiles > 1;
+    const int marching = marching_axis(tiling);
     const int rows = tiling->has_whole_rows
                          ? tiling->tile_points / (int)plan->launch->extents[plan->launch->kept]
                          : 1;
+    plan->steady_axes = 0;
     plan->first_order.count = plan->later_order.count = 0;
     for (int i = 0; i < plan->launch->length; i++) {
         struct step *step = &plan->steps[i];
@@ -83,7 +100,7 @@ void shortcuts_take(struct plan *plan, uint32_t start)
             continue;
         const bool is_by_point = step->variation == VARIES_BY_POINT;
         step->is_steady =
-            has_several_tiles && may_be_steady(plan, step) &&
+            may_be_steady(plan, step, marching) &&
             claim(&start, end, step, is_by_point ? tiling->tile_points : 1, &step->place);
         step->is_by_row = rows > 1 && is_by_point && !step->is_steady &&
                           may_go_by_row(plan, step) &&
@@ -93,9 +110,11 @@ void shortcuts_take(struct plan *plan, uint32_t start)
                 !step->is_by_row || step->instruction.code == CODE_FOLD;
 
         plan->first_order.steps[plan->first_order.count++] = (uint8_t)i;
-        if (step->is_steady)
+        if (step->is_steady) {
             step->home = NULL;
-        else
+            plan->steady_axes |= operand_axes(plan, step);
+        } else {
             plan->later_order.steps[plan->later_order.count++] = (uint8_t)i;
+        }
     }
 }

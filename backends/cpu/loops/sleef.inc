@@ -17,6 +17,16 @@ SPECIALISED bool TYPED(any_infinite)(VECTOR x)
     return ANY_LANE((x == (T)INFINITY) | (x == (T)-INFINITY)) != 0;
 }
 
+/* Out of line, so that the usual path keeps its result in a register. */
+__attribute__((noinline, cold)) static VECTOR TYPED(recheck)(T (*unary)(T), T (*binary)(T, T),
+                                                             VECTOR result, VECTOR x, VECTOR y)
+{
+    for (int i = 0; i < LANES; i++)
+        if (TYPED(k_isinf)(result[i]))
+            result[i] = binary ? binary(x[i], y[i]) : unary(x[i]);
+    return result;
+}
+
 SPECIALISED void TYPED(evaluate)(struct TYPED(routine) routine, T *out, const T *a, const T *b,
                                  int count)
 {
@@ -26,12 +36,8 @@ SPECIALISED void TYPED(evaluate)(struct TYPED(routine) routine, T *out, const T 
     if (routine.binary)
         memcpy(&y, b, (size_t)count * sizeof(T));
     VECTOR result = routine.binary ? routine.binary(x, y) : routine.unary(x);
-
     if (routine.overflows_early && TYPED(any_infinite)(result))
-        for (int i = 0; i < LANES; i++)
-            if (TYPED(k_isinf)(result[i]))
-                result[i] =
-                    routine.binary ? routine.scalar_binary(x[i], y[i]) : routine.scalar_unary(x[i]);
+        result = TYPED(recheck)(routine.scalar_unary, routine.scalar_binary, result, x, y);
     memcpy(out, &result, (size_t)count * sizeof(T));
 }
 
