@@ -5,7 +5,7 @@ add_library(client_core OBJECT
     src/operations.c src/platform_linux.c src/print.c src/private.c src/read.c src/release.c
     src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/slate.c src/spawn.c
     src/manipulation.c src/sorting.c src/statistics.c
-    src/copiers.c src/transfer.c src/transport.c src/window.c
+    src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
     src/fft.c src/linalg.c src/matrices.c
     src/composed.c src/indexing.c src/invocation.c src/published.c)
 target_include_directories(client_core PUBLIC include)

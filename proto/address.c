@@ -8,10 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* These return what is wrong, or NULL. */
 static const char *parse_unix(const char *path, struct address *address)
@@ -20,22 +18,26 @@ static const char *parse_unix(const char *path, struct address *address)
         return "the path is missing";
     if (strlen(path) >= sizeof address->path)
         return "a socket's path can have at most 107 bytes";
-    address->kind = ADDRESS_UNIX;
     memcpy(address->path, path, strlen(path) + 1);
     return NULL;
 }
 
-static const char *parse_tcp(const char *host, struct address *address)
+static bool copy_name(char *name, size_t capacity, const char *text, size_t length,
+                      const char *marks)
 {
-    const char *colon = strrchr(host, ':');
-    if (!colon || !colon[1] || strspn(colon + 1, "0123456789") != strlen(colon + 1))
-        return "it must end in :PORT";
-    const long port = strtol(colon + 1, NULL, 10);
-    if (port > 65535)
-        return "the port is above 65535";
+    if (length == 0 || length >= capacity || text[0] == '-')
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if (!strchr(LETTERS DIGITS "._-", text[i]) && !strchr(marks, text[i]))
+            return false;
+    memcpy(name, text, length);
+    return true;
+}
 
-    size_t length = (size_t)(colon - host);
-    if (length >= 2 && host[0] == '[' && host[length - 1] == ']') {
+static const char *parse_host(const char *host, size_t length, struct address *address)
+{
+    const bool has_brackets = length >= 2 && host[0] == '[' && host[length - 1] == ']';
+    if (has_brackets) {
         host++;
         length -= 2;
     } else if (memchr(host, ':', length)) {
@@ -43,19 +45,55 @@ static const char *parse_tcp(const char *host, struct address *address)
     }
     if (length == 0 || length >= sizeof address->host)
         return "the host is missing or too long";
-    address->kind = ADDRESS_TCP;
-    address->port = (int)port;
-    memcpy(address->host, host, length);
+    if (!copy_name(address->host, sizeof address->host, host, length, has_brackets ? ":%" : ""))
+        return "a host has only letters, digits, '.', '_' and '-', and does not start with '-'";
     return NULL;
 }
 
+static const char *parse_host_and_port(const char *host, struct address *address)
+{
+    const char *colon = strrchr(host, ':');
+    if (!colon || !colon[1] || strspn(colon + 1, DIGITS) != strlen(colon + 1))
+        return "it must end in :PORT";
+    const long port = strtol(colon + 1, NULL, 10);
+    if (port > 65535)
+        return "the port is above 65535";
+    address->port = (int)port;
+    return parse_host(host, (size_t)(colon - host), address);
+}
+
+static const char *parse_ssh(const char *host, struct address *address)
+{
+    const char *at = strrchr(host, '@');
+    if (at && !copy_name(address->user, sizeof address->user, host, (size_t)(at - host), "@"))
+        return "a user has 1 to 63 letters, digits, '.', '_', '@' and '-', and does not start "
+               "with '-'";
+    host = at ? at + 1 : host;
+    const char *colon = strrchr(host, ':');
+    return colon && !strchr(colon, ']') ? parse_host_and_port(host, address)
+                                        : parse_host(host, strlen(host), address);
+}
+
+static const struct {
+    const char *prefix;
+    const char *(*parse)(const char *rest, struct address *address);
+} schemes[] = {
+    [ADDRESS_UNIX] = {"unix:", parse_unix},
+    [ADDRESS_TCP] = {"tcp://", parse_host_and_port},
+    [ADDRESS_TLS] = {"tls://", parse_host_and_port},
+    [ADDRESS_SSH] = {"ssh://", parse_ssh},
+};
+
 ad_status address_parse(const char *text, struct address *address, struct error *error)
 {
-    *address = (struct address){0};
-    const char *path = after_prefix(text, "unix:"), *host = after_prefix(text, "tcp://");
-    const char *fault = path   ? parse_unix(path, address)
-                        : host ? parse_tcp(host, address)
-                               : "use unix:PATH or tcp://HOST:PORT";
+    const char *fault = "use unix:PATH, tcp://HOST:PORT, tls://HOST:PORT or ssh://[USER@]HOST";
+    for (unsigned kind = 0; kind < sizeof schemes / sizeof *schemes; kind++) {
+        const size_t length = strlen(schemes[kind].prefix);
+        if (strncmp(text, schemes[kind].prefix, length) == 0) {
+            *address = (struct address){.kind = kind};
+            fault = schemes[kind].parse(text + length, address);
+        }
+    }
     if (!fault)
         return AD_OK;
     return error_set(error, AD_ERROR_VALUE, "bad address '%s': %s",

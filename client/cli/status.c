@@ -76,7 +76,7 @@ static bool add_logins(struct reply *reply, const char *list, bool is_local)
 ad_status status_fetch(ad_session *session, struct reply *reply, struct error *error)
 {
     const ad_status status = session_request(session, "status", NULL, NULL, reply, error);
-    const bool is_local = endpoint_is_local(&session->endpoint);
+    const bool is_local = session->route.address.kind == ADDRESS_UNIX;
     if (status != AD_OK ||
         (add_logins(reply, "users", is_local) && add_logins(reply, "sessions", is_local)))
         return status;

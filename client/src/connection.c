@@ -3,7 +3,6 @@
 #include "client/src/clock.h"
 #include "client/src/platform.h"
 #include "client/src/request.h"
-#include "client/src/transport.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +28,7 @@ static ad_status open_wake_pipe(struct connection *connection, struct error *err
 
 static void close_descriptors(struct connection *connection)
 {
-    descriptor_close(&connection->socket);
+    channel_close(&connection->channel);
     descriptor_close(&connection->descriptor);
     descriptor_close(&connection->wake[0]);
     descriptor_close(&connection->wake[1]);
@@ -41,7 +40,7 @@ ad_status connection_init(struct connection *connection, const char *address, st
     *connection = (struct connection){.lock = PTHREAD_MUTEX_INITIALIZER,
                                       .changed = PTHREAD_COND_INITIALIZER,
                                       .address = address,
-                                      .socket = -1,
+                                      .channel = CHANNEL_CLOSED,
                                       .descriptor = -1,
                                       .input = malloc(WIRE_MAX_MESSAGE),
                                       .wake = {-1, -1},
@@ -110,7 +109,7 @@ void connection_fail(struct connection *connection, const struct error *cause)
     if (connection->polling)
         wake_poller(connection);
     else
-        descriptor_close(&connection->socket);
+        channel_close(&connection->channel);
     pthread_cond_broadcast(&connection->changed);
 }
 
@@ -121,10 +120,11 @@ static void lose(struct connection *connection, ad_status status, const char *re
     connection_fail(connection, &cause);
 }
 
-void connection_restart(struct connection *connection, int socket)
+void connection_restart(struct connection *connection, const struct channel *channel)
 {
+    channel_abandon(&connection->channel);
     close_descriptors(connection);
-    connection->socket = socket;
+    connection->channel = *channel;
     connection->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     connection->polling = false;
     connection->slate = NULL;
@@ -180,14 +180,13 @@ static void deliver_messages(struct connection *connection)
         memmove(connection->input, connection->input + start, connection->input_size);
 }
 
-/* Returns whether anything came. */
-static bool receive(struct connection *connection)
+static bool receive_once(struct connection *connection)
 {
     if (has_failed(connection))
         return false;
     const ssize_t count =
-        transport_receive(connection->socket, connection->input + connection->input_size,
-                          WIRE_MAX_MESSAGE - connection->input_size, &connection->descriptor);
+        channel_receive(&connection->channel, connection->input + connection->input_size,
+                        WIRE_MAX_MESSAGE - connection->input_size, &connection->descriptor);
     if (count > 0) {
         connection->is_lively = true;
         connection->input_size += (size_t)count;
@@ -196,9 +195,18 @@ static bool receive(struct connection *connection)
             wake_poller(connection);
     } else if (count == 0 || errno != EAGAIN) {
         lose(connection, AD_ERROR_CONNECTION,
-             count == 0 ? "it closed the connection" : strerror(errno));
+             channel_cause(&connection->channel, count == 0 ? 0 : errno));
     }
     return count > 0;
+}
+
+/* Returns whether anything came. */
+static bool receive(struct connection *connection)
+{
+    const bool came = receive_once(connection);
+    while (connection->channel.has_input && receive_once(connection))
+        continue;
+    return came;
 }
 
 void connection_push(struct connection *connection)
@@ -207,13 +215,14 @@ void connection_push(struct connection *connection)
     connection->revocable = 0;
     if (connection->sent == connection->committed)
         return;
-    const ssize_t count = transport_send(connection->socket, output->data + connection->sent,
-                                         connection->committed - connection->sent);
+    const ssize_t count = channel_send(&connection->channel, output->data + connection->sent,
+                                       connection->committed - connection->sent);
     if (count < 0 && errno != EAGAIN) {
         const int cause = errno;
         while (receive(connection)) /* the daemon may have said why */
             continue;
-        lose(connection, AD_ERROR_CONNECTION, strerror(cause));
+        if (!has_failed(connection))
+            lose(connection, AD_ERROR_CONNECTION, channel_cause(&connection->channel, cause));
         return;
     }
     if (count > 0) {
@@ -235,7 +244,7 @@ void connection_push(struct connection *connection)
 
 static struct pollfd socket_watch(const struct connection *connection)
 {
-    return (struct pollfd){.fd = connection->socket,
+    return (struct pollfd){.fd = connection->channel.socket,
                            .events = connection->sent < connection->committed ? POLLIN | POLLOUT
                                                                               : POLLIN};
 }
@@ -280,7 +289,7 @@ static void poll_for_all(struct connection *connection, int64_t deadline)
     pthread_mutex_lock(&connection->lock);
     connection->polling = false;
     if (has_failed(connection))
-        descriptor_close(&connection->socket);
+        channel_close(&connection->channel);
     if (slate && slate_mark(slate) != connection->slate_mark) {
         connection->slate_mark = slate_mark(slate);
         const struct slate_entry entry = slate_read(slate, connection->slate_mark);

@@ -6,6 +6,7 @@
 #ifndef CLIENT_CONNECTION_H
 #define CLIENT_CONNECTION_H
 
+#include "client/src/channel.h"
 #include "proto/slate.h"
 #include "proto/spin.h"
 #include "proto/wire.h"
@@ -19,7 +20,7 @@ struct connection {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     const char *address; /* for messages */
-    int socket;
+    struct channel channel;
     int descriptor;       /* the latest that the daemon passed, or -1 */
     struct error failure; /* once set, it is the answer to everything */
 
@@ -67,7 +68,7 @@ enum { HOST_TICK_MILLISECONDS = 20 };
 /* For the whole process, before its first session. */
 void connection_set_host(const struct wait_host *host);
 
-/* These four need no lock. The socket starts as -1, for the caller to set. */
+/* These four need no lock. The channel starts closed, for the caller to open. */
 ad_status connection_init(struct connection *connection, const char *address, struct error *error);
 void connection_free(struct connection *connection);
 struct wait connection_begin_wait(struct connection *connection);
@@ -76,8 +77,8 @@ void connection_interrupt(struct connection *connection); /* async-signal-safe *
 /* Ends the connection, unless it has ended, and fails every request and wait. */
 void connection_fail(struct connection *connection, const struct error *cause);
 
-/* In a forked child: lets go of the parent's stream without disturbing it, and takes `socket`. */
-void connection_restart(struct connection *connection, int socket);
+/* In a forked child: lets go of the parent's stream without disturbing it, and takes `channel`. */
+void connection_restart(struct connection *connection, const struct channel *channel);
 
 /* Accepts what was written to `output` since the last commit, or drops all of it. */
 ad_status connection_commit(struct connection *connection, struct error *error);

@@ -40,15 +40,13 @@ static ad_status greet_for_child(ad_session *session, const uint8_t *key, struct
     struct writer hello = {0};
     write_request(&hello, HELLO_ID, "hello");
     hello_encode(session, key, &hello);
-    errno = ENOMEM;
-    if (!hello.failed)
-        session->child_socket = transport_connect(&session->endpoint);
-    /* A new socket has room for so short a message. */
-    const bool sent =
-        session->child_socket >= 0 &&
-        transport_send(session->child_socket, hello.data, hello.size) == (ssize_t)hello.size;
-    const ad_status status =
-        sent ? AD_OK : error_set(error, AD_ERROR_CONNECTION, "%s", strerror(errno));
+    struct channel *channel = &session->child_channel;
+    const struct patience patience = {.deadline = clock_after(HELLO_SECONDS)};
+    ad_status status = hello.failed ? error_set(error, AD_ERROR_MEMORY, "out of host memory")
+                                    : channel_open(channel, &session->route, &patience, error);
+    /* A new channel has room for so short a message. */
+    if (status == AD_OK && channel_send(channel, hello.data, hello.size) != (ssize_t)hello.size)
+        status = error_set(error, AD_ERROR_CONNECTION, "%s", channel_cause(channel, errno));
     writer_free(&hello);
     return status;
 }
@@ -57,7 +55,7 @@ static void prepare_session(ad_session *session)
 {
     uint8_t key[WIRE_SNAPSHOT_KEY_BYTES];
     struct error cause = {AD_ERROR_CONNECTION, "it was still connecting"};
-    session->child_socket = -1;
+    session->child_channel = CHANNEL_CLOSED;
     session->child_failure.status = AD_OK;
     if (!session->greeted || take_snapshot(session, key, &cause) != AD_OK ||
         greet_for_child(session, key, &cause) != AD_OK)
@@ -78,7 +76,7 @@ static void before_fork(void)
 static void in_parent(void)
 {
     for (ad_session *session = sessions; session; session = session->next) {
-        descriptor_close(&session->child_socket);
+        channel_abandon(&session->child_channel);
         session_unlock(session);
     }
     pthread_mutex_unlock(&sessions_lock);
@@ -88,7 +86,7 @@ static void in_child(void)
 {
     for (ad_session *session = sessions; session; session = session->next) {
         struct connection *connection = &session->connection;
-        connection_restart(connection, session->child_socket);
+        connection_restart(connection, &session->child_channel);
         session->window = (struct window){.offered = session->window.offered,
                                           .transfers = session->window.transfers};
         session->slate_order = (struct slate_order){0};

@@ -46,7 +46,7 @@ ad_status hello_accept_inherited(void *context, const msgpack_object *result, st
     if (!read_uint(read_entry(result, "session"), &session->id))
         return request_malformed("hello", error);
     session->window.offered =
-        endpoint_is_local(&session->endpoint) && read_is_true(read_entry(result, "window"));
+        session->route.address.kind == ADDRESS_UNIX && read_is_true(read_entry(result, "window"));
     return AD_OK;
 }
 

@@ -65,7 +65,9 @@ static ad_status connect_and_greet(ad_session *session, const struct address *ad
 {
     struct connection *connection = &session->connection;
     session_lock(session);
-    ad_status status = transport_open(address, &session->endpoint, &connection->socket, error);
+    session->route = (struct route){.address = *address, .token = session->token};
+    const struct patience patience = {.deadline = clock_after(HELLO_SECONDS)};
+    ad_status status = channel_open(&connection->channel, &session->route, &patience, error);
     if (status == AD_OK) {
         struct request request = {.handler = hello_accept, .context = session};
         struct wait wait = connection_begin_wait(connection);

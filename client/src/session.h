@@ -3,12 +3,12 @@
 #ifndef CLIENT_SESSION_H
 #define CLIENT_SESSION_H
 
+#include "client/src/channel.h"
 #include "client/src/footprint.h"
 #include "client/src/handles.h"
 #include "client/src/pace.h"
 #include "client/src/reply.h"
 #include "client/src/slate.h"
-#include "client/src/transport.h"
 #include "client/src/window.h"
 #include "proto/call.h"
 #include "proto/spares.h"
@@ -18,7 +18,7 @@
 struct ad_session {
     struct connection connection;
     char *address, *token;
-    struct endpoint endpoint;
+    struct route route;
 
     struct reply hello;
     struct device_list devices; /* only `preferred` changes */
@@ -37,7 +37,7 @@ struct ad_session {
 
     /* For fork.c: */
     ad_session *next;
-    int child_socket;
+    struct channel child_channel;
     struct error child_failure;
     struct request inheritance; /* a child's `hello` */
 };

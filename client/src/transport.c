@@ -12,7 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 10 };
+enum { CONNECT_SECONDS = 10, TICK_MILLISECONDS = 20 };
 
 void descriptor_close(int *descriptor)
 {
@@ -34,50 +34,66 @@ void endpoint_from_path(struct endpoint *endpoint, const char *path)
     memcpy(&endpoint->address, &name, sizeof name);
 }
 
-/* These return 0 or an errno value. */
-static int await_handshake(int socket, int64_t deadline)
+int patience_poll(const struct patience *patience, struct pollfd *watches, size_t count)
 {
-    struct pollfd watch = {.fd = socket, .events = POLLOUT};
-    int ready;
-    do
-        ready = poll(&watch, 1, clock_timeout(deadline));
-    while (ready < 0 && errno == EINTR);
-    if (ready <= 0)
-        return ready == 0 ? ETIMEDOUT : errno;
-
-    int cause;
-    socklen_t length = sizeof cause;
-    return getsockopt(socket, SOL_SOCKET, SO_ERROR, &cause, &length) == 0 ? cause : errno;
+    for (;;) {
+        const int left = clock_timeout(patience->deadline);
+        const bool ticks = patience->goes_on && (left < 0 || left > TICK_MILLISECONDS);
+        const int ready = poll(watches, count, ticks ? TICK_MILLISECONDS : left);
+        if (ready > 0)
+            return 0;
+        if (ready < 0 && errno != EINTR)
+            return errno;
+        if (patience->goes_on && !patience->goes_on(patience->context))
+            return ECANCELED;
+        if (clock_timeout(patience->deadline) == 0)
+            return ETIMEDOUT;
+    }
 }
 
-static int establish(int socket, const struct endpoint *endpoint)
+ad_status patience_error(int cause, struct error *error)
 {
-    const int64_t deadline = clock_after(CONNECT_SECONDS);
+    if (cause == ECANCELED)
+        return error_set(error, AD_ERROR_INTERRUPTED, "the wait was interrupted");
+    return error_set(error, AD_ERROR_CONNECTION, "%s",
+                     cause == ETIMEDOUT ? "it does not answer" : strerror(cause));
+}
+
+/* These return 0 or an errno value. */
+static int await_handshake(int socket, const struct patience *patience)
+{
+    int cause = patience_poll(patience, &(struct pollfd){.fd = socket, .events = POLLOUT}, 1);
+    socklen_t length = sizeof cause;
+    return cause || getsockopt(socket, SOL_SOCKET, SO_ERROR, &cause, &length) == 0 ? cause : errno;
+}
+
+static int establish(int socket, const struct endpoint *endpoint, const struct patience *patience)
+{
     while (connect(socket, (const struct sockaddr *)&endpoint->address, endpoint->length) != 0) {
         if (errno == EINPROGRESS || errno == EINTR)
-            return await_handshake(socket, deadline);
+            return await_handshake(socket, patience);
         if (errno != EAGAIN) /* a full backlog */
             return errno;
-        if (clock_now() > deadline)
+        if (clock_now() > patience->deadline)
             return ETIMEDOUT;
         clock_pause();
     }
     return 0;
 }
 
-int transport_connect(const struct endpoint *endpoint)
+static int connect_within(const struct endpoint *endpoint, const struct patience *patience)
 {
     const int stream =
         socket(endpoint->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (stream < 0)
         return -1;
-    const int cause = establish(stream, endpoint);
+    const int cause = establish(stream, endpoint, patience);
     if (cause != 0) {
         close(stream);
         errno = cause;
         return -1;
     }
-    if (!endpoint_is_local(endpoint)) {
+    if (endpoint->address.ss_family != AF_UNIX) {
         const int on = 1;
         setsockopt(stream, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
         platform_keep_alive(stream);
@@ -85,36 +101,51 @@ int transport_connect(const struct endpoint *endpoint)
     return stream;
 }
 
-static ad_status open_tcp(const struct address *address, struct endpoint *endpoint, int *socket,
-                          struct error *error)
+int transport_connect(const struct endpoint *endpoint)
+{
+    return connect_within(endpoint, &(struct patience){.deadline = clock_after(CONNECT_SECONDS)});
+}
+
+static ad_status fail(int cause, struct error *error)
+{
+    const ad_status status = patience_error(cause, error);
+    errno = cause;
+    return status;
+}
+
+static ad_status open_tcp(const struct address *address, struct endpoint *endpoint,
+                          const struct patience *patience, int *socket, struct error *error)
 {
     char port[16];
     snprintf(port, sizeof port, "%d", address->port);
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found;
     int cause = getaddrinfo(address->host, port, &hints, &found);
-    if (cause != 0)
+    if (cause != 0) {
+        errno = EHOSTUNREACH;
         return error_set(error, AD_ERROR_CONNECTION, "%s", gai_strerror(cause));
+    }
 
     for (const struct addrinfo *item = found; item && *socket < 0; item = item->ai_next) {
         memcpy(&endpoint->address, item->ai_addr, item->ai_addrlen);
         endpoint->length = item->ai_addrlen;
-        *socket = transport_connect(endpoint);
+        *socket = connect_within(endpoint, patience);
         cause = errno;
     }
     freeaddrinfo(found);
-    return *socket >= 0 ? AD_OK : error_set(error, AD_ERROR_CONNECTION, "%s", strerror(cause));
+    return *socket >= 0 ? AD_OK : fail(cause, error);
 }
 
-ad_status transport_open(const struct address *address, struct endpoint *endpoint, int *socket,
-                         struct error *error)
+ad_status transport_open(const struct address *address, struct endpoint *endpoint,
+                         const struct patience *patience, int *socket, struct error *error)
 {
     *socket = -1;
-    if (address->kind == ADDRESS_TCP)
-        return open_tcp(address, endpoint, socket, error);
-    endpoint_from_path(endpoint, address->path);
-    *socket = transport_connect(endpoint);
-    return *socket >= 0 ? AD_OK : error_set(error, AD_ERROR_CONNECTION, "%s", strerror(errno));
+    if (address->kind != ADDRESS_UNIX)
+        return open_tcp(address, endpoint, patience, socket, error);
+    if (endpoint->length == 0)
+        endpoint_from_path(endpoint, address->path);
+    *socket = connect_within(endpoint, patience);
+    return *socket >= 0 ? AD_OK : fail(errno, error);
 }
 
 ssize_t transport_send(int socket, const void *data, size_t size)

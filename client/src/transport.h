@@ -4,6 +4,8 @@
 
 #include "proto/address.h"
 
+#include <poll.h>
+#include <stdint.h>
 #include <sys/socket.h>
 #include <sys/types.h>
 
@@ -13,10 +15,18 @@ struct endpoint {
     socklen_t length;
 };
 
-static inline bool endpoint_is_local(const struct endpoint *endpoint)
-{
-    return endpoint->address.ss_family == AF_UNIX;
-}
+/* How long making a connection may take. */
+struct patience {
+    int64_t deadline;
+    bool (*goes_on)(void *context); /* optional; asked 50 times a second, and false interrupts */
+    void *context;
+};
+
+/* Polls until a watch is ready. Returns 0, ETIMEDOUT, ECANCELED or poll's errno. */
+int patience_poll(const struct patience *patience, struct pollfd *watches, size_t count);
+
+/* Reports such a value. */
+ad_status patience_error(int cause, struct error *error);
 
 /* The path is shorter than ADDRESS_PATH_BYTES. */
 void endpoint_from_path(struct endpoint *endpoint, const char *path);
@@ -25,9 +35,10 @@ void endpoint_from_path(struct endpoint *endpoint, const char *path);
  */
 int transport_connect(const struct endpoint *endpoint);
 
-/* Tries each endpoint that the address stands for. The error gives the cause alone. */
-ad_status transport_open(const struct address *address, struct endpoint *endpoint, int *socket,
-                         struct error *error);
+/* Tries the endpoint, unless its length is 0, and each that the address stands for, and leaves in
+ * it the one that accepted. The error gives the cause alone, and errno is set. */
+ad_status transport_open(const struct address *address, struct endpoint *endpoint,
+                         const struct patience *patience, int *socket, struct error *error);
 
 /* Like send and recv, without SIGPIPE and EINTR. A descriptor that arrives replaces and closes
  * `*descriptor`, which is -1 if there is none. */

@@ -229,6 +229,8 @@ ad_status listener_open(struct listener *listener, const struct address *address
                         const struct listener_options *options, struct error *error)
 {
     *listener = (struct listener){.address = *address, .socket = -1};
+    if (address->kind == ADDRESS_TLS || address->kind == ADDRESS_SSH)
+        return error_set(error, AD_ERROR_VALUE, "the daemon listens at unix: and tcp:// only");
     const char *fault = address->kind == ADDRESS_UNIX ? bind_unix(listener, options->group)
                                                       : bind_tcp(listener, options->allows_remote);
     if (!fault && listen(listener->socket, SOMAXCONN) != 0)
