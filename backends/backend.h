@@ -16,9 +16,17 @@
 #define BACKEND_SYMBOL "arrayd_backend"
 #define BACKEND_EXPORT __attribute__((visibility("default")))
 
+/* How a backend with a compiler runs programs. All three give the same bits. */
+enum kernel_mode {
+    KERNELS_COMPILED,    /* it waits for the compiler */
+    KERNELS_AUTO,        /* a GPU interprets them until their kernels are ready */
+    KERNELS_INTERPRETED, /* it compiles only what it cannot interpret */
+};
+
 struct backend_options {
     const char *cache_dir; /* an existing private folder for compiled kernels, or NULL */
     int threads;           /* the host threads that a backend may compute on; at least 1 */
+    enum kernel_mode kernel_mode;
 };
 
 struct device_info {
@@ -40,6 +48,18 @@ struct device_info {
 struct backend_counters {
     uint64_t launches;     /* kernels and library calls started */
     uint64_t compilations; /* kernels built from source, as opposed to found in a cache */
+    uint64_t interpreted;  /* the launches that went to the interpreting kernel */
+    uint64_t waits;        /* for a kernel that was not ready */
+};
+
+/* Calls that stall all of a device's contexts while any has work, and so await a quiet moment. */
+enum chores { CHORES_NONE, CHORES_CAN_WAIT, CHORES_PRESSING };
+
+/* What goes on in the background, for all the contexts of a device. */
+struct backend_backlog {
+    int pending; /* kernels that are being compiled, or wait for that or to be loaded */
+    enum chores chores;
+    uint64_t compilations; /* beside those that the contexts count */
 };
 
 enum gemm_form { GEMM_PLAIN, GEMM_TRANSPOSED, GEMM_ADJOINT };
@@ -136,6 +156,13 @@ struct backend {
     ad_status (*finish)(struct context *context, struct error *error);
 
     struct backend_counters (*counters)(const struct context *context);
+
+    /* These three are NULL in a backend that does nothing in the background. The first says whether
+     * the work from here on has the device to itself, so that a stall holds up nobody else; at
+     * first it has not. `tend` does one chore, a pressing one if there is any. */
+    void (*set_alone)(struct context *context, bool is_alone);
+    struct backend_backlog (*backlog)(const struct context *context);
+    void (*tend)(struct context *context);
 };
 
 #endif

@@ -33,6 +33,29 @@ arrayd_backend(cuda courier.c cuda.c gemm.c pinning.c program.c)
 target_link_libraries(backend_cuda PRIVATE
     kernel cuda_compiler cuda_radix ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
 
+# For any other card, or another NVRTC, the daemon compiles the interpreter at its first start.
+set(ARRAYD_INTERPRETER_ARCHITECTURES 80 90
+    CACHE STRING "The cards for which the interpreting kernel is built ahead, such as 90 for sm_90")
+add_executable(cuda_prebuild prebuild.c)
+set_target_properties(cuda_prebuild PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(cuda_prebuild PRIVATE kernel cuda_compiler)
+# The text changes far less often than the tool, and each compilation takes five seconds.
+add_custom_command(OUTPUT interpreter.txt COMMAND cuda_prebuild interpreter.new
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different interpreter.new interpreter.txt
+    DEPENDS cuda_prebuild)
+foreach(architecture IN LISTS ARRAYD_INTERPRETER_ARCHITECTURES)
+    set(prebuilt ${CMAKE_CURRENT_BINARY_DIR}/prebuilt_${architecture}.c)
+    add_custom_command(OUTPUT ${prebuilt} COMMAND cuda_prebuild ${prebuilt} ${architecture}
+                       DEPENDS interpreter.txt prebuild.c)
+    target_sources(backend_cuda PRIVATE ${prebuilt})
+    string(APPEND declarations "extern const struct prebuilt prebuilt_${architecture};\n")
+    string(APPEND addresses "&prebuilt_${architecture}, ")
+endforeach()
+file(CONFIGURE OUTPUT prebuilt.c CONTENT [[#include "backends/cuda/prebuilt.h"
+${declarations}const struct prebuilt *const prebuilt_interpreters[] = {${addresses}NULL};
+]])
+target_sources(backend_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/prebuilt.c)
+
 add_library(cuda_matrices OBJECT library/convert.cu library/deep.cu library/screen.cu library/small.cu
             library/small_lu.cu)
 set_target_properties(cuda_matrices PROPERTIES

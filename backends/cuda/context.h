@@ -20,6 +20,7 @@ struct context {
     void *scratch, *workspace;
     cublasHandle_t blas;
     struct runner *runner;
+    void *far_input;             /* for the interpreting kernel, where a parameter is too small */
     struct libraries *libraries; /* NULL until run_library is first called */
     struct backend_counters counters;
 };
@@ -37,7 +38,11 @@ void cuda_select(struct context *context);
 
 /* program.c */
 ad_status cuda_open_runner(struct context *context, const struct cudaDeviceProp *properties,
-                           const char *cache_dir, struct error *error);
+                           const struct backend_options *options, struct error *error);
+void cuda_close_runner(struct context *context);
+void cuda_set_alone(struct context *context, bool is_alone);
+struct backend_backlog cuda_backlog(const struct context *context);
+void cuda_tend(struct context *context);
 
 /* gemm.c. Opening needs `scratch`, and leaves what it made in the context if it fails. */
 ad_status cuda_open_blas(struct context *context, struct error *error);

@@ -72,7 +72,7 @@ static void close_context(struct context *context)
     if (context->stream)
         cudaStreamSynchronize(context->stream);
     cuda_close_libraries(context);
-    runner_destroy(context->runner);
+    cuda_close_runner(context);
     if (context->blas)
         cublasDestroy(context->blas);
     courier_close(&context->courier);
@@ -154,7 +154,7 @@ static ad_status open_context(const struct backend_options *options, int ordinal
 
     status = cuda_check(open_device(context), "open the device", error);
     if (status == AD_OK)
-        status = cuda_open_runner(context, &properties, options->cache_dir, error);
+        status = cuda_open_runner(context, &properties, options, error);
     if (status == AD_OK)
         status = cuda_open_blas(context, error);
     if (status == AD_OK)
@@ -258,4 +258,7 @@ BACKEND_EXPORT const struct backend arrayd_backend = {
     .is_finished = is_finished,
     .finish = finish,
     .counters = counters,
+    .set_alone = cuda_set_alone,
+    .backlog = cuda_backlog,
+    .tend = cuda_tend,
 };

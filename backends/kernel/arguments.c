@@ -17,7 +17,7 @@ size_t arguments_parameter_bytes(const struct kernel_variant *variant)
 
 /* Division by multiplication, after Granlund and Montgomery. Indices leave their top bit clear,
  * so the kernel's addition cannot overflow. */
-static void set_divisor(struct k_axis *axis, bool wide)
+void arguments_set_divisor(struct k_axis *axis, bool wide)
 {
     axis->shift = axis->steps == 1 ? 0 : 64 - (k_word)__builtin_clzll(axis->steps - 1);
     const k_word excess = (UINT64_C(1) << axis->shift) - axis->steps;
@@ -66,7 +66,7 @@ void arguments_pack(const struct launch *launch, const struct schedule *schedule
         struct k_axis axis = {.extent = (k_word)launch->extents[schedule->order[i]],
                               .steps = (k_word)schedule->steps[i]};
         if (i != 0 && i != launch->kept) /* no index is divided by an outermost axis */
-            set_divisor(&axis, schedule->variant.wide);
+            arguments_set_divisor(&axis, schedule->variant.wide);
         memcpy(next, &axis, sizeof axis);
         next += sizeof axis / sizeof *next;
     }

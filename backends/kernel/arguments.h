@@ -23,6 +23,9 @@ struct kernel_arguments {
 /* At least the size of the kernel's parameters, were its block one of them. */
 size_t arguments_parameter_bytes(const struct kernel_variant *variant);
 
+/* Fills in the rest of the division by `axis->steps`, for indices of 64 or of 32 bits. */
+void arguments_set_divisor(struct k_axis *axis, bool wide);
+
 /* Leaves `block.grid.first_group` at 0. */
 void arguments_pack(const struct launch *launch, const struct schedule *schedule,
                     struct kernel_arguments *arguments);

@@ -1,4 +1,4 @@
-/* The files of scalar/, skeleton/ and routines/device/, which the build turns into data. */
+/* The files of scalar/, skeleton/ and the device/ folders, which the build turns into data. */
 #ifndef BACKENDS_KERNEL_EMBEDDED_H
 #define BACKENDS_KERNEL_EMBEDDED_H
 

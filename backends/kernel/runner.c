@@ -1,35 +1,57 @@
 #include "backends/kernel/runner.h"
 
-#include "backends/kernel/cache.h"
 #include "backends/kernel/stages.h"
+#include "backends/kernel/stock.h"
 #include "backends/kernel/tailor.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LOADED_KERNELS = 2048,
-    DISK_BYTES = 512 << 20,
     MAX_GROUPS = 1 << 22, /* in one start, so that a grid's threads can be counted in an int */
+    /* Interpreting a launch for longer than this takes more time than compiling it. */
+    COMPILE_NS = 50000000,
+    /* Beyond this the interpreter's slowness shows, where less is lost in the cost of a start. */
+    NOTICEABLE_NS = 10000,
+};
+
+/* A launch that is ready to start. */
+struct stage {
+    struct kernel_key key;
+    struct recipe recipe;
+    void *kernel;
+    bool is_interpreted;
+    struct interpretation interpretation;
 };
 
 struct runner {
     struct runner_setup setup;
-    struct kernel_cache *cache;
-    struct kernel_disk disk;
-    char *cache_dir, *toolchain;
+    enum kernel_mode mode;
+    bool is_alone;
+    struct customer customer;
+    struct stage first, second;
 };
 
-static void unload_kernel(void *owner, void *kernel)
+static enum kernel_mode choose_mode(const struct runner_setup *setup)
 {
-    const struct runner *runner = owner;
-    runner->setup.driver->unload(runner->setup.context, kernel);
+    const enum kernel_mode mode = setup->options->kernel_mode;
+    /* A CPU's OpenCL takes too long over the interpreter for that to pay. */
+    if (!setup->driver->interpret || setup->device.group_size < K_OPERANDS ||
+        (mode == KERNELS_AUTO && !setup->device.is_gpu))
+        return KERNELS_COMPILED;
+    return mode;
 }
 
-static ad_status lack_of_memory(struct error *error)
+/* Without the interpreter programs wait for the compiler, so a failure here is not the caller's. */
+static void call_for_interpreter(struct runner *runner)
 {
-    return error_set(error, AD_ERROR_MEMORY, "out of host memory for the kernel cache");
+    struct finding finding;
+    struct error ignored;
+    const bool is_built = runner->setup.interpreter.size > 0;
+    if (!is_built)
+        stock_order(&runner->customer, interpreter_recipe);
+    stock_find(&runner->customer, interpreter_recipe, is_built ? PATIENCE_BUILD : PATIENCE_NONE,
+               &finding, &ignored);
 }
 
 ad_status runner_create(const struct runner_setup *setup, struct runner **runner,
@@ -37,99 +59,102 @@ ad_status runner_create(const struct runner_setup *setup, struct runner **runner
 {
     struct runner *created = calloc(1, sizeof *created);
     if (!created)
-        return lack_of_memory(error);
+        return error_set(error, AD_ERROR_MEMORY, "out of host memory for the kernel cache");
     created->setup = *setup;
-    created->cache = cache_create(LOADED_KERNELS, unload_kernel, created);
-    created->toolchain = strdup(setup->toolchain);
-    created->cache_dir = setup->cache_dir ? strdup(setup->cache_dir) : NULL;
-    created->disk = (struct kernel_disk){.folder = created->cache_dir, .limit_bytes = DISK_BYTES};
-    if (!created->cache || !created->toolchain || (setup->cache_dir && !created->cache_dir)) {
-        runner_destroy(created);
-        return lack_of_memory(error);
+    created->mode = choose_mode(setup);
+    const struct workshop workshop = {
+        setup->driver,    setup->driver_device, setup->device.group_size, setup->options->cache_dir,
+        setup->toolchain, setup->interpreter};
+    const int threads = created->mode == KERNELS_AUTO ? (setup->options->threads + 1) / 2 : 0;
+    const ad_status status =
+        stock_join(&workshop, threads, setup->counters, &created->customer, error);
+    if (status != AD_OK) {
+        free(created);
+        return status;
     }
+    if (created->mode == KERNELS_AUTO)
+        call_for_interpreter(created);
     *runner = created;
     return AD_OK;
 }
 
 void runner_destroy(struct runner *runner)
 {
-    if (!runner)
-        return;
-    cache_destroy(runner->cache);
-    free(runner->toolchain);
-    free(runner->cache_dir);
+    if (runner)
+        stock_leave(&runner->customer);
     free(runner);
 }
 
-static ad_status load_or_compile(struct runner *runner, const char *source, const char *disk_key,
-                                 void **kernel, struct error *error)
+void runner_set_alone(struct runner *runner, bool is_alone)
 {
-    const struct runner_setup *setup = &runner->setup;
-    struct kernel_binary binary;
-    ad_status status;
-    if (runner->cache_dir && disk_read(&runner->disk, disk_key, &binary)) {
-        status = setup->driver->load(setup->context, &binary, kernel, error);
-        free(binary.bytes);
-        /* An entry that the driver refuses is rebuilt like a damaged one. */
-        if (status != AD_ERROR_BACKEND)
-            return status;
-    }
+    runner->is_alone = is_alone;
+}
 
-    status = setup->driver->compile(setup->context, source, &binary, error);
-    if (status != AD_OK)
-        return status;
-    setup->counters->compilations++;
-    if (runner->cache_dir)
-        disk_write(&runner->disk, disk_key, &binary);
-    status = setup->driver->load(setup->context, &binary, kernel, error);
-    free(binary.bytes);
+struct backend_backlog runner_backlog(const struct runner *runner)
+{
+    return stock_backlog(&runner->customer);
+}
+
+void runner_tend(struct runner *runner)
+{
+    stock_tend(&runner->customer);
+}
+
+static ad_status find(struct runner *runner, struct recipe recipe, enum patience patience,
+                      void **kernel, struct error *error)
+{
+    struct finding finding;
+    const ad_status status = stock_find(&runner->customer, recipe, patience, &finding, error);
+    *kernel = finding.kernel;
     return status;
-}
-
-/* Builds a kernel and keeps it under the key. Takes the source, which may be NULL. */
-static ad_status add_kernel(struct runner *runner, const void *key, size_t key_bytes, char *source,
-                            void **kernel, struct error *error)
-{
-    char *disk_key;
-    if (!source || asprintf(&disk_key, "%s\n%s", runner->toolchain, source) < 0) {
-        free(source);
-        return lack_of_memory(error);
-    }
-    const ad_status status = load_or_compile(runner, source, disk_key, kernel, error);
-    free(disk_key);
-    free(source);
-    if (status != AD_OK || cache_insert(runner->cache, key, key_bytes, *kernel))
-        return status;
-    unload_kernel(runner, *kernel);
-    return lack_of_memory(error);
-}
-
-static ad_status find_kernel(struct runner *runner, const struct launch *launch,
-                             const struct kernel_variant *variant, void **kernel,
-                             struct error *error)
-{
-    struct kernel_key key;
-    const size_t code_bytes = (size_t)launch->length * sizeof *launch->code;
-    const size_t key_bytes = offsetof(struct kernel_key, code) + code_bytes;
-    key.variant = *variant;
-    memcpy(key.code, launch->code, code_bytes);
-    *kernel = cache_find(runner->cache, &key, key_bytes);
-    if (*kernel)
-        return AD_OK;
-    char *source = source_generate(runner->setup.driver->dialect, &key);
-    return add_kernel(runner, &key, key_bytes, source, kernel, error);
 }
 
 ad_status runner_find_fixed(struct runner *runner, const struct fixed_kernel *key, void **kernel,
                             struct error *error)
 {
-    _Static_assert(sizeof *key < sizeof(struct kernel_variant), "no program has such a key");
-    *kernel = cache_find(runner->cache, key, sizeof *key);
-    if (*kernel)
-        return AD_OK;
+    return find(runner, (struct recipe){key, sizeof *key}, PATIENCE_BUILD, kernel, error);
+}
+
+/* Whether to interpret a launch whose kernel is not ready. A large program that has come back is
+ * likely to go on, so it waits if that holds up nobody else. */
+static bool is_worth_interpreting(const struct runner *runner, const struct finding *finding,
+                                  int64_t nanoseconds)
+{
+    if (runner->mode == KERNELS_INTERPRETED)
+        return true;
+    return !finding->has_failed &&
+           nanoseconds < (runner->is_alone && finding->is_ordered ? NOTICEABLE_NS : COMPILE_NS);
+}
+
+static ad_status prepare(struct runner *runner, const struct launch *launch,
+                         const struct schedule *schedule, struct stage *stage, struct error *error)
+{
     const struct runner_setup *setup = &runner->setup;
-    char *source = source_generate_fixed(setup->driver->dialect, setup->device.group_size, key);
-    return add_kernel(runner, key, sizeof *key, source, kernel, error);
+    const size_t code_bytes = (size_t)launch->length * sizeof *launch->code;
+    stage->key.variant = schedule->variant;
+    memcpy(stage->key.code, launch->code, code_bytes);
+    stage->recipe = (struct recipe){&stage->key, offsetof(struct kernel_key, code) + code_bytes};
+    stage->is_interpreted = false;
+
+    const enum patience patience = runner->mode != KERNELS_AUTO ? PATIENCE_BUILD
+                                   : runner->is_alone           ? PATIENCE_LOAD
+                                                                : PATIENCE_NONE;
+    struct finding finding = {0};
+    ad_status status = AD_OK;
+    if (runner->mode != KERNELS_INTERPRETED)
+        status = stock_find(&runner->customer, stage->recipe, patience, &finding, error);
+    stage->kernel = finding.kernel;
+    if (status != AD_OK || stage->kernel)
+        return status;
+
+    if (interpreter_prepare(setup->driver->dialect, &setup->device, launch, schedule,
+                            &stage->interpretation) &&
+        is_worth_interpreting(runner, &finding, stage->interpretation.nanoseconds))
+        status = find(runner, interpreter_recipe, patience, &stage->kernel, error);
+    stage->is_interpreted = stage->kernel != NULL;
+    if (status != AD_OK || stage->kernel)
+        return status;
+    return find(runner, stage->recipe, PATIENCE_BUILD, &stage->kernel, error);
 }
 
 const struct runner_setup *runner_setup_of(const struct runner *runner)
@@ -175,43 +200,58 @@ static struct k_echo ask_for_echo(const struct runner_setup *setup, const struct
     return (struct k_echo){0};
 }
 
-static ad_status start_kernel(struct runner *runner, void *kernel, const struct launch *launch,
-                              const struct schedule *schedule, struct error *error)
+static ad_status interpret(struct runner *runner, struct stage *stage, struct error *error)
 {
+    const struct runner_setup *setup = &runner->setup;
+    const ad_status status =
+        setup->driver->interpret(setup->context, stage->kernel, &stage->interpretation, error);
+    if (status != AD_OK)
+        return status;
+    setup->counters->launches++;
+    setup->counters->interpreted++;
+    if (runner->mode == KERNELS_AUTO)
+        stock_order(&runner->customer, stage->recipe);
+    return AD_OK;
+}
+
+static ad_status start(struct runner *runner, struct stage *stage, const struct launch *launch,
+                       const struct schedule *schedule, struct error *error)
+{
+    if (stage->is_interpreted)
+        return interpret(runner, stage, error);
     struct kernel_arguments arguments;
     arguments_pack(launch, schedule, &arguments);
     arguments.block.grid.echo = ask_for_echo(&runner->setup, launch, schedule);
-    return runner_start(runner, kernel, &arguments, schedule->groups, schedule->splits, error);
+    return runner_start(runner, stage->kernel, &arguments, schedule->groups, schedule->splits,
+                        error);
 }
 
 /* Both kernels are found before either starts, so that a lack of memory for one leaves nothing
  * stored and the launch can be tried again. */
-static ad_status run_stages(struct runner *runner, void *first_kernel, const struct launch *launch,
+static ad_status run_stages(struct runner *runner, const struct launch *launch,
                             const struct schedule *first, struct error *error)
 {
     struct stages stages;
     struct schedule second;
-    void *second_kernel;
     stages_split(launch, first->splits, runner->setup.scratch, &stages);
     schedule_choose(&runner->setup.device, &stages.second, false, &second);
-    ad_status status = find_kernel(runner, &stages.second, &second.variant, &second_kernel, error);
+    ad_status status = prepare(runner, &stages.first, first, &runner->first, error);
     if (status == AD_OK)
-        status = start_kernel(runner, first_kernel, &stages.first, first, error);
+        status = prepare(runner, &stages.second, &second, &runner->second, error);
     if (status == AD_OK)
-        status = start_kernel(runner, second_kernel, &stages.second, &second, error);
+        status = start(runner, &runner->first, &stages.first, first, error);
+    if (status == AD_OK)
+        status = start(runner, &runner->second, &stages.second, &second, error);
     return status;
 }
 
 ad_status runner_run(struct runner *runner, const struct launch *launch, struct error *error)
 {
     struct schedule schedule;
-    void *kernel;
     schedule_choose(&runner->setup.device, launch, true, &schedule);
     schedule_tailor(&runner->setup.device, launch, &schedule);
-    const ad_status status = find_kernel(runner, launch, &schedule.variant, &kernel, error);
-    if (status != AD_OK)
-        return status;
     if (schedule.splits > 1)
-        return run_stages(runner, kernel, launch, &schedule, error);
-    return start_kernel(runner, kernel, launch, &schedule, error);
+        return run_stages(runner, launch, &schedule, error);
+    const ad_status status = prepare(runner, launch, &schedule, &runner->first, error);
+    return status == AD_OK ? start(runner, &runner->first, launch, &schedule, error) : status;
 }

@@ -388,3 +388,16 @@ char *source_generate_fixed(enum kernel_dialect dialect, int group_size,
     write_fixed(&writer, dialect, group_size, kernel);
     return close_text(&writer);
 }
+
+char *source_generate_file(enum kernel_dialect dialect, int group_size,
+                           void (*write_definitions)(FILE *out), const char *file)
+{
+    struct writer writer = {0};
+    if (!open_text(&writer))
+        return NULL;
+    fprintf(writer.out, "#define K_NAME " KERNEL_NAME "\n#define K_GROUP_SIZE %d\n", group_size);
+    write_definitions(writer.out);
+    include(&writer, dialect_files[dialect]);
+    include(&writer, file);
+    return close_text(&writer);
+}

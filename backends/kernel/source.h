@@ -4,6 +4,8 @@
 
 #include "backends/kernel/schedule.h"
 
+#include <stdio.h>
+
 #define KERNEL_NAME "arrayd_program"
 
 enum kernel_dialect { DIALECT_CUDA, DIALECT_OPENCL };
@@ -29,5 +31,8 @@ struct fixed_kernel {
 char *source_generate(enum kernel_dialect dialect, const struct kernel_key *key);
 char *source_generate_fixed(enum kernel_dialect dialect, int group_size,
                             const struct fixed_kernel *kernel);
+/* The same for any embedded file, after what `write_definitions` gives. */
+char *source_generate_file(enum kernel_dialect dialect, int group_size,
+                           void (*write_definitions)(FILE *out), const char *file);
 
 #endif

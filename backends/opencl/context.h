@@ -30,6 +30,10 @@ struct context {
     struct backend_counters counters;
 };
 
+/* `arguments` takes a kernel's block or the interpreter's input, which is the larger. */
+enum { OPENCL_ARGUMENTS_BYTES = K_INPUT_CELLS * sizeof(struct k_cell) };
+_Static_assert(sizeof(struct kernel_block) <= OPENCL_ARGUMENTS_BYTES, "it must fit");
+
 extern const struct backend arrayd_backend;
 
 /* AD_OK for success. Otherwise describes the failure of `action`. */
@@ -46,7 +50,10 @@ struct opencl_device *opencl_find_device(int ordinal);
 
 /* program.c. Any device can run the schedules of any `threads` within its limits. */
 ad_status opencl_open_runner(struct context *context, const struct kernel_device *threads,
-                             const char *cache_dir, struct error *error);
+                             const struct backend_options *options, struct error *error);
+void opencl_set_alone(struct context *context, bool is_alone);
+struct backend_backlog opencl_backlog(const struct context *context);
+void opencl_tend(struct context *context);
 
 /* gemm.c */
 void opencl_prepare_gemm(const struct opencl_device *device);

@@ -112,9 +112,9 @@ static ad_status open_context(const struct backend_options *options, int ordinal
     if (status == AD_OK)
         status = opencl_allocate(context, KERNEL_SCRATCH_BYTES, &context->scratch, error);
     if (status == AD_OK)
-        status = opencl_allocate(context, sizeof(struct kernel_block), &context->arguments, error);
+        status = opencl_allocate(context, OPENCL_ARGUMENTS_BYTES, &context->arguments, error);
     if (status == AD_OK)
-        status = opencl_open_runner(context, &device->threads, options->cache_dir, error);
+        status = opencl_open_runner(context, &device->threads, options, error);
     if (status == AD_OK)
         status = finish(context, error);
     if (status == AD_OK)
@@ -176,4 +176,7 @@ BACKEND_EXPORT const struct backend arrayd_backend = {
     .run_routine = run_routine,
     .finish = finish,
     .counters = counters,
+    .set_alone = opencl_set_alone,
+    .backlog = opencl_backlog,
+    .tend = opencl_tend,
 };

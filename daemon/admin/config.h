@@ -2,6 +2,7 @@
 #ifndef DAEMON_ADMIN_CONFIG_H
 #define DAEMON_ADMIN_CONFIG_H
 
+#include "backends/backend.h"
 #include "daemon/admin/log.h"
 #include "proto/address.h"
 
@@ -52,6 +53,7 @@ struct config {
 
     char backends[CONFIG_MAX_BACKENDS][8]; /* "cuda", "opencl", "cpu" */
     int backend_count;
+    enum kernel_mode kernel_mode;
     int cpu_devices;
     int cpu_threads; /* of each; at least 1 */
 

@@ -205,6 +205,20 @@ static ad_status parse_level(const char *text, void *field, struct config *confi
     return AD_OK;
 }
 
+static ad_status parse_kernels(const char *text, void *field, struct config *config,
+                               struct error *error)
+{
+    (void)config;
+    static const char *const names[] = {[KERNELS_COMPILED] = "compiled",
+                                        [KERNELS_AUTO] = "auto",
+                                        [KERNELS_INTERPRETED] = "interpreted"};
+    const int index = find_word(text, strlen(text), names, sizeof names / sizeof *names);
+    if (index < 0)
+        return refuse(text, "auto, compiled or interpreted", error);
+    *(enum kernel_mode *)field = (enum kernel_mode)index;
+    return AD_OK;
+}
+
 #define PLACE(name) offsetof(struct config, name), sizeof(((struct config *)0)->name)
 #define FIELD(name) PLACE(name), false
 #define LIVE_FIELD(name) PLACE(name), true
@@ -231,6 +245,8 @@ const struct setting settings[] = {
     {"module-dir", "FOLDER", parse_path, FIELD(module_dir), NULL,
      "holds the backend modules (default: ../lib/arrayd from the executable)"},
     {"backend", "LIST", parse_backends, FIELD(backends), "cuda,opencl,cpu", "the backends to load"},
+    {"kernels", "MODE", parse_kernels, FIELD(kernel_mode), "auto",
+     "GPU programs are compiled, interpreted, or with auto interpreted until they are compiled"},
     {"cpu-devices", "COUNT", parse_devices, FIELD(cpu_devices), "1",
      "divide the host's memory and processors into this many devices: cpu, cpu:1 and so on"},
     {"cpu-threads", "COUNT", parse_threads, FIELD(cpu_threads), NULL,

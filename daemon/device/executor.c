@@ -3,6 +3,7 @@
 #include "daemon/admin/log.h"
 #include "daemon/device/provision.h"
 #include "daemon/device/sweep.h"
+#include "daemon/device/upkeep.h"
 
 void executor_init(struct executor *executor, struct worker *worker)
 {
@@ -76,6 +77,7 @@ static ad_status run_slice(struct executor *executor, struct job *job, struct er
         const struct slot *slot = slot_at(&worker->schedule.slots, job, i);
         execution->memory[i] = slot ? slot->block->memory : NULL;
     }
+    upkeep_announce(executor, job);
     worker_stand_aside(executor);
     pthread_mutex_unlock(&worker->lock);
     const ad_status status = job_run_slice(execution, job, error);
@@ -135,6 +137,9 @@ static void count_calls(struct executor *executor)
         execution->context ? execution->backend->counters(execution->context) : executor->counted;
     figures->counters.launches += now.launches - executor->counted.launches;
     figures->counters.compilations += now.compilations - executor->counted.compilations;
+    figures->counters.interpreted += now.interpreted - executor->counted.interpreted;
+    figures->counters.waits += now.waits - executor->counted.waits;
+    upkeep_count(executor);
     figures->detours += execution->detour.count;
     executor->counted = now;
     execution->detour.count = 0;
@@ -155,11 +160,11 @@ static void end_turn(struct executor *executor)
             schedule_fail(schedule, job, failure);
         failure_release(failure);
     }
-    const uint64_t compilations = executor->counted.compilations;
+    const uint64_t waits = executor->counted.waits;
     count_calls(executor);
     schedule->now_ns = uv_hrtime();
-    fairness_charge(&worker->fairness, &executor->turn,
-                    executor->counted.compilations != compilations, schedule->now_ns);
+    fairness_charge(&worker->fairness, &executor->turn, executor->counted.waits != waits,
+                    schedule->now_ns);
     schedule_settle(schedule, &executor->turn);
     executor->turn.stream.finishes++; /* for the blocks that settling gave back */
     worker->figures.busy_ns += schedule->now_ns - worker->busy_since_ns;
@@ -244,6 +249,11 @@ enum progress executor_work(struct executor *executor, uint64_t *retry_ns)
     struct schedule *schedule = &worker->schedule;
     struct choice choice = fairness_choose(&worker->fairness, schedule, NULL);
     const uint64_t due_ms = pool_expire(&schedule->spill.pool, schedule_now_ms(schedule));
+    const enum quiet_advice advice = upkeep_run(executor, choice.job != NULL, &choice.retry_ns);
+    if (advice == QUIET_TEND)
+        return PROGRESS_MADE;
+    if (advice == QUIET_HOLD)
+        choice.job = NULL;
     const bool needs_context =
         choice.job && (job_uses_memory(choice.job) || worker->open_count > 0);
     struct error unable = {AD_ERROR_BACKEND, "the device is not open"};

@@ -189,6 +189,7 @@ ad_status registry_start(struct registry *registry, uv_loop_t *loop, const struc
                          struct error *error)
 {
     registry->options.threads = config->cpu_threads;
+    registry->options.kernel_mode = config->kernel_mode;
     if (folder_ensure(config->cache_dir, 0700, error) == AD_OK)
         registry->options.cache_dir = config->cache_dir;
     else

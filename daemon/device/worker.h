@@ -7,6 +7,7 @@
 
 #include "daemon/device/execute.h"
 #include "daemon/device/fairness.h"
+#include "daemon/device/quiet.h"
 #include "proto/spin.h"
 
 #include <pthread.h>
@@ -18,6 +19,7 @@ struct device_figures {
     struct pool_usage usage;
     struct spill_figures spill;
     struct backend_counters counters;
+    struct backend_backlog backlog; /* `counters` includes its compilations */
     uint64_t detours;
     uint64_t busy_ns; /* with any work in flight */
 };
@@ -77,6 +79,7 @@ struct worker {
     pthread_mutex_t lock; /* guards the rest; taken before the mailbox's */
     struct schedule schedule;
     struct fairness fairness;
+    struct quiet quiet;
     struct device_figures figures;
     int turn_count;
     uint64_t busy_since_ns;

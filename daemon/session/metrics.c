@@ -18,6 +18,9 @@ enum { MOST_USERS_NAMED = 256 };
     X("busy_seconds_total", figures.busy_ns * NANOSECOND, "Time with any work in flight.")        \
     X("launches_total", figures.counters.launches, "Kernels launched.")                           \
     X("compilations_total", figures.counters.compilations, "Kernels compiled.")                   \
+    X("interpreted_total", figures.counters.interpreted, "Launches that were interpreted.")       \
+    X("pending_kernels", figures.backlog.pending, "Kernels that wait to be compiled or loaded.")  \
+    X("kernel_waits_total", figures.counters.waits, "Times that a job waited for its kernel.")    \
     X("spills_total", figures.spill.spills, "Buffers moved to host memory.")                      \
     X("restores_total", figures.spill.restores, "Buffers moved back to the device.")              \
     X("host_detours_total", figures.detours, "Library calls that went through the host.")

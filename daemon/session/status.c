@@ -6,7 +6,7 @@ void write_device_figures(struct writer *writer, struct device *device, size_t m
 {
     const struct device_figures figures = device_figures(device);
     const struct pool_usage *usage = &figures.usage;
-    write_map(writer, 15 + more);
+    write_map(writer, 18 + more);
     write_string_entry(writer, "name", device->name);
     write_uint_entry(writer, "bytes_in_use", usage->bytes_in_use);
     write_uint_entry(writer, "buffers_in_use", usage->buffers_in_use);
@@ -20,6 +20,9 @@ void write_device_figures(struct writer *writer, struct device *device, size_t m
     write_uint_entry(writer, "busy_ns", figures.busy_ns);
     write_uint_entry(writer, "launches", figures.counters.launches);
     write_uint_entry(writer, "compilations", figures.counters.compilations);
+    write_uint_entry(writer, "launches_interpreted", figures.counters.interpreted);
+    write_uint_entry(writer, "kernels_pending", (uint64_t)figures.backlog.pending);
+    write_uint_entry(writer, "kernel_waits", figures.counters.waits);
     write_uint_entry(writer, "host_detours", figures.detours);
     write_uint_entry(writer, "jobs_queued", device->jobs);
 }

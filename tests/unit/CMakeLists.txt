@@ -1,6 +1,6 @@
 add_subdirectory(admin)
 
-foreach(name fairness memory numbers pinning slicing views waking wire)
+foreach(name fairness memory numbers pinning quiet slicing views waking wire)
     arrayd_test(${name} SOURCES ${name}.c LIBRARIES daemon_core harness)
 endforeach()
 set_tests_properties(pinning waking PROPERTIES LABELS threads)

@@ -174,7 +174,7 @@ static void the_folder_keeps_its_limit_and_what_is_used(void **state)
     assert_false(is_on_disk(&disk, "1"));
 }
 
-static ad_status compile(struct context *context, const char *source, struct kernel_binary *binary,
+static ad_status compile(void *context, const char *source, struct kernel_binary *binary,
                          struct error *error)
 {
     (void)context;
@@ -183,9 +183,10 @@ static ad_status compile(struct context *context, const char *source, struct ker
     return AD_OK;
 }
 
-static ad_status load(struct context *context, const struct kernel_binary *binary, void **kernel,
+static ad_status load(void *device, const struct kernel_binary *binary, void **kernel,
                       struct error *error)
 {
+    struct context *context = device;
     assert_int_equal(strlen(binary->bytes) + 1, binary->size);
     if (context->refusals-- > 0)
         return error_set(error, AD_ERROR_BACKEND, "refused");
@@ -194,8 +195,9 @@ static ad_status load(struct context *context, const struct kernel_binary *binar
     return AD_OK;
 }
 
-static void unload(struct context *context, void *kernel)
+static void unload(void *device, void *kernel)
 {
+    struct context *context = device;
     (void)kernel;
     context->loaded--;
 }
@@ -214,11 +216,17 @@ static ad_status start(struct context *context, void *kernel, struct kernel_argu
 /* Opens a runner and runs one program on three sizes. Returns the number of compilations. */
 static uint64_t run_anew(const char *toolchain, const char *cache_dir, int refusals)
 {
-    static const struct kernel_driver driver = {DIALECT_OPENCL, compile, load, unload, start, NULL};
+    static const struct kernel_driver driver = {.dialect = DIALECT_OPENCL,
+                                                .compile = compile,
+                                                .load = load,
+                                                .unload = unload,
+                                                .start = start};
     static struct builder builder;
     struct context context = {.refusals = refusals};
-    const struct runner_setup setup = {&driver, &context,  large_gpu, &context.counters,
-                                       NULL,    cache_dir, toolchain, NULL};
+    const struct backend_options options = {.cache_dir = cache_dir, .threads = 1};
+    const struct runner_setup setup = {&driver, &context, large_gpu, &context.counters,
+                                       NULL,    &options, &context,  toolchain,
+                                       {0},     NULL};
     struct runner *runner;
     struct error error;
     assert_int_equal(runner_create(&setup, &runner, &error), AD_OK);

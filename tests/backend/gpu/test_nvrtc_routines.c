@@ -13,14 +13,14 @@ static struct error error;
 static int64_t sorted_keys;
 static char anything;
 
-static ad_status compile(struct context *context, const char *source, struct kernel_binary *binary,
+static ad_status compile(void *context, const char *source, struct kernel_binary *binary,
                          struct error *failure)
 {
     (void)context;
     return compiler_compile(ARCHITECTURE, source, binary, failure);
 }
 
-static ad_status load(struct context *context, const struct kernel_binary *binary, void **kernel,
+static ad_status load(void *context, const struct kernel_binary *binary, void **kernel,
                       struct error *failure)
 {
     (void)context, (void)failure;
@@ -29,7 +29,7 @@ static ad_status load(struct context *context, const struct kernel_binary *binar
     return AD_OK;
 }
 
-static void unload(struct context *context, void *kernel)
+static void unload(void *context, void *kernel)
 {
     (void)context, (void)kernel;
 }
@@ -132,12 +132,13 @@ static void a_failure_starts_nothing(void **state)
 static int open_runner(void **state)
 {
     (void)state;
-    static const struct kernel_driver driver = {DIALECT_CUDA, compile, load,
-                                                unload,       start,   sort_keys};
+    static const struct kernel_driver driver = {DIALECT_CUDA, compile,   load, unload,
+                                                start,        sort_keys, NULL, false};
     const struct runner_setup setup = {.driver = &driver,
                                        .device = large_gpu,
                                        .counters = &counters,
                                        .scratch = &anything,
+                                       .options = &(struct backend_options){.threads = 1},
                                        .toolchain = ""};
     return runner_create(&setup, &runner, &error);
 }

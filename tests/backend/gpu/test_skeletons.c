@@ -345,7 +345,7 @@ static int open_device(void **state)
         threads.is_gpu = true;
         threads.units = large_gpu.units;
         runner_destroy(context->runner);
-        CHECK(opencl_open_runner(context, &threads, NULL, &error));
+        CHECK(opencl_open_runner(context, &threads, &options, &error));
     }
     return 0;
 }
