@@ -29,7 +29,8 @@ ad_status executor_open(struct executor *executor, struct error *error)
     spin_lock(&worker->lock);
     if (status == AD_OK) {
         executor->execution.context = context;
-        worker->open_count++;
+        if (++worker->open_count == 1)
+            worker_open_more(worker);
     }
     return status;
 }
@@ -243,6 +244,15 @@ static bool tidy(struct executor *executor)
     return true;
 }
 
+/* Whether an earlier thread, which a summons reaches first, has a context and no turn. */
+static bool has_free_elder(const struct executor *executor)
+{
+    for (const struct executor *other = executor->worker->executors; other < executor; other++)
+        if (other->execution.context && other->turn.steps == 0)
+            return true;
+    return false;
+}
+
 enum progress executor_work(struct executor *executor, uint64_t *retry_ns)
 {
     struct worker *worker = executor->worker;
@@ -252,8 +262,12 @@ enum progress executor_work(struct executor *executor, uint64_t *retry_ns)
     const enum quiet_advice advice = upkeep_run(executor, choice.job != NULL, &choice.retry_ns);
     if (advice == QUIET_TEND)
         return PROGRESS_MADE;
-    if (advice == QUIET_HOLD)
+    if (advice == QUIET_HOLD || worker->opening_count > 0)
         choice.job = NULL;
+    if (choice.job && !executor->execution.context && has_free_elder(executor)) {
+        choice.job = NULL;
+        worker_summon(worker);
+    }
     const bool needs_context =
         choice.job && (job_uses_memory(choice.job) || worker->open_count > 0);
     struct error unable = {AD_ERROR_BACKEND, "the device is not open"};

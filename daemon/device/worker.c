@@ -23,7 +23,7 @@ pthread_cond_t *worker_call(struct worker *worker, bool may_wait)
     if (mailbox->is_called || mailbox->spinners || !mailbox->sleepers ||
         (may_wait && mailbox->workers))
         return NULL;
-    /* The first, so that a lone client keeps to one context and its loaded kernels. */
+    /* The first, so that a lone client keeps to one context. */
     mailbox->is_called = true;
     return &worker->executors[__builtin_ctz(mailbox->sleepers)].called;
 }
@@ -159,6 +159,10 @@ static void *executor_main(void *argument)
     if (executor == worker->executors && worker->opens_at_once &&
         executor_open(executor, &error) != AD_OK)
         log_error("cannot open %s: %s", worker->name, error.text);
+    if (executor->opens_at_once) {
+        executor_open(executor, &error); /* a failure shows when the context is needed */
+        worker->opening_count--;
+    }
 
     while (worker_receive(worker)) {
         uint64_t retry_ns = UINT64_MAX;
@@ -196,6 +200,16 @@ static int add_executor(struct worker *worker)
     else
         pthread_cond_destroy(&executor->called);
     return result;
+}
+
+/* Opening a GPU's context waits for running kernels, so those for the usual turns come first. */
+void worker_open_more(struct worker *worker)
+{
+    while (worker->info->is_gpu && !worker->mailbox.wants_stop &&
+           worker->executor_count < MOST_SHORT_TURNS + 1 && add_executor(worker) == 0) {
+        worker->executors[worker->executor_count - 1].opens_at_once = true;
+        worker->opening_count++;
+    }
 }
 
 void worker_summon(struct worker *worker)

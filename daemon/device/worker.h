@@ -55,6 +55,7 @@ struct executor {
     pthread_cond_t called; /* with the mailbox's lock */
     struct turn turn;
     struct spin spin;
+    bool opens_at_once;
     bool is_urgent;              /* its stream, now */
     bool has_released;           /* since its last finish */
     uint64_t reserved_bytes;     /* its part of the spill's */
@@ -86,6 +87,7 @@ struct worker {
     uint64_t alarm_ns; /* a retry that a sleeping thread has been told of */
     struct executor executors[MOST_TURNS];
     int executor_count, open_count;
+    int opening_count; /* of the threads that worker_open_more has started; no turn starts before */
 };
 
 /* Initialises all of the mailbox but `wakeup`. */
@@ -101,6 +103,7 @@ pthread_cond_t *worker_call(struct worker *worker, bool may_wait);
 /* For executor.c, with the worker's lock: */
 bool worker_receive(struct worker *worker); /* false means stop */
 void worker_report(struct worker *worker);
+void worker_open_more(struct worker *worker); /* after the first context has been opened */
 void worker_summon(struct worker *worker);    /* another thread */
 void worker_share_out(struct worker *worker); /* before a wait for the backend */
 
