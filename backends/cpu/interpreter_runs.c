@@ -51,15 +51,24 @@ static bool make_runs(struct interpreter *interpreter, int index, int count)
         runs_of_footprint(runs, &footprint);
         return runs->count > 0;
     }
-    const struct runs *args[3];
-    for (int arg = 0; arg < 3; arg++) {
-        args[arg] =
-            arg < step->arity ? runs_of(interpreter, step->instruction.args[arg], count) : args[0];
-        if (!args[arg])
-            return false;
-    }
+    const uint16_t *in = step->instruction.args;
+    const struct runs *a = runs_of(interpreter, in[0], count),
+                      *b = runs_of(interpreter, in[1], count);
+    const struct runs *args[] = {a, b, step->arity > 2 ? runs_of(interpreter, in[2], count) : a};
+    if (!a || !b || !args[2])
+        return false;
     runs_compute(runs, &step->instruction, args);
     return runs->count > 0;
+}
+
+/* A gather's values if they still lie in its memory, where nothing overwrites them; else NULL. */
+static const char *lasting_values(const struct interpreter *interpreter, int index)
+{
+    const struct step *step = &interpreter->plan->steps[index];
+    const char *values = interpreter->registers[index].data;
+    return step->instruction.code == CODE_GATHER && values != interpreter->scratch + step->place
+               ? values
+               : NULL;
 }
 
 /* Does a gather or a selection whose first argument has runs. False for any other step. */
@@ -82,6 +91,8 @@ static bool follow_runs(struct interpreter *interpreter, int index)
         values =
             runs_gather(plan->loops, step->size, out, runs, plan->launch->operands[in->slot].memory,
                         *(const int64_t *)second.data);
+    else if (runs->count == 1 && lasting_values(interpreter, in->args[2 - runs->items[0].base]))
+        values = lasting_values(interpreter, in->args[2 - runs->items[0].base]);
     else
         runs_select(plan->loops, step->size, out, runs, second, expanded(interpreter, in->args[2]));
     interpreter->registers[index] = (struct source){values, (size_t)step->size * LOOP_BLOCK};

@@ -2,14 +2,17 @@
 
 #include "daemon/graph/views.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_PARTS = 7,  /* a volume and its margins */
     MOST_ARRAYS = 4, /* among those; each may cost a load at every point */
-    MOST_BOUNDS = 6,
+    MOST_BOUNDS = 8,
     MOST_PASSES = 9, /* a 3 by 3 stencil. What is read more often is better stored. */
-    /* Positions that jump more often than this cost more than a stored copy, unless there are so
-     * few that launches decide. */
+    /* Positions that jump more often or step further than this cost more than a stored copy, unless
+     * there are so few that launches decide. */
     SHORTEST_RUN = 32,
+    WIDEST_STEP = 4,
     FEW_POINTS = 4096,
 };
 
@@ -77,15 +80,20 @@ static bool find_parts(struct reading *reading, struct value *join)
         rest = rest->inputs[1].term.value;
     }
 
+    /* A gather stores a pending array first, and all of it. That pays only for a single one, of
+     * which much is wanted; the writes would compute each part straight into its place. */
+    const struct value *pending = NULL;
     int arrays = 0;
     for (int i = 0; i < reading->part_count; i++) {
-        /* A gather would store all of a pending array, however little of it is wanted. */
         const struct value *base = reading->parts[i].source.value;
-        if (base &&
-            (++arrays > MOST_ARRAYS || (!value_is_stored(base) && base->size / 2 > join->size)))
+        arrays += base != NULL;
+        if (!base || value_is_stored(base))
+            continue;
+        if ((pending && pending != base) || base->size / 2 > join->size)
             return false;
+        pending = base;
     }
-    return true;
+    return arrays <= MOST_ARRAYS;
 }
 
 static bool find_places(struct reading *reading)
@@ -147,8 +155,10 @@ static const struct term *index_term(struct reading *reading, const struct layou
 {
     struct layout runs;
     layout_coalesce(layout, &runs);
+    const int last = runs.ndim - 1;
     reading->is_unfit |=
-        layout_size(layout) > FEW_POINTS && runs.shape[runs.ndim - 1] < SHORTEST_RUN;
+        layout_size(layout) > FEW_POINTS &&
+        (runs.shape[last] < SHORTEST_RUN || llabs(runs.strides[last]) > WIDEST_STEP);
     return term_index(&reading->builder, layout);
 }
 
@@ -210,7 +220,12 @@ static const struct term *overlay(struct reading *reading, int first, int end, a
     const struct term *source = &reading->parts[first].source, *any = NULL, *positions = NULL;
     for (int i = end - 1; i >= first; i--) {
         const struct part *part = &reading->parts[i];
-        const struct term *holds = rest || positions ? inside(reading, part) : NULL;
+        /* Beyond a small slice, its positions would fetch the rest of its base for nothing. */
+        const bool is_masked = source->value && !positions && end - first < reading->part_count &&
+                               layout_size(part->region) <= source->value->size / 2;
+        const struct term *holds = rest || positions || is_masked ? inside(reading, part) : NULL;
+        if (is_masked)
+            positions = term_number(builder, number_int(-1), AD_INT64);
         if (rest)
             any = any ? term_apply(builder, OP_logical_or, AD_BOOL, any, holds) : holds;
         if (!source->value)

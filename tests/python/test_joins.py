@@ -59,6 +59,7 @@ def test_a_join_fuses_into_its_readers(xp, daemon, device, name):
         (lambda m, a, b: m.concat([a * 2, b + a], axis=1), (70, 90), 2),
         (lambda m, a, b: m.concat([a, b] * 4) + 1, (70, 90), 9),
         (lambda m, a, b: m.stack([a, b], axis=-1) + 1, (70, 90), 3),
+        (lambda m, a, b: m.concat([a.T, b.T]) + 1, (70, 90), 3),
         (lambda m, a, b: m.concat([(a * 2)[:1], b[:1]]) + 1, (70, 90), 3),
         (lambda m, a, b: five_points(m.pad(a * b, 1)), (70, 90), 2),
         (lambda m, a, _: m.pad(a, 1), (70, 90), 2),
