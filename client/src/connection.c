@@ -3,6 +3,7 @@
 #include "client/src/clock.h"
 #include "client/src/platform.h"
 #include "client/src/request.h"
+#include "client/src/slate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -129,6 +130,7 @@ void connection_restart(struct connection *connection, const struct channel *cha
     connection->polling = false;
     connection->slate = NULL;
     connection->slate_mark = 0;
+    connection->is_watching = false;
     connection->requests = NULL;
     connection->unwanted_responses = 0;
     connection->input_size = 0;
@@ -274,13 +276,14 @@ static void poll_for_all(struct connection *connection, int64_t deadline)
 {
     struct pollfd watches[2] = {socket_watch(connection), {connection->wake[0], POLLIN, 0}};
     const struct slate *slate = connection->slate;
-    const bool spins = connection->is_lively;
+    const bool spins = connection->is_lively, may_sleep = !connection->is_watching;
     connection->is_lively = false;
     connection->polling = true;
     connection->polling_output = watches[0].events & POLLOUT;
     pthread_mutex_unlock(&connection->lock);
 
-    if (!spins || !spin(connection, slate, watches))
+    const bool came_soon = spins && spin(connection, slate, watches);
+    if (!came_soon && may_sleep)
         poll(watches, 2, wait_host ? HOST_TICK_MILLISECONDS : clock_timeout(deadline));
     char wakes[64];
     while (watches[1].revents && read(watches[1].fd, wakes, sizeof wakes) == sizeof wakes)
@@ -290,12 +293,8 @@ static void poll_for_all(struct connection *connection, int64_t deadline)
     connection->polling = false;
     if (has_failed(connection))
         channel_close(&connection->channel);
-    if (slate && slate_mark(slate) != connection->slate_mark) {
-        connection->slate_mark = slate_mark(slate);
-        const struct slate_entry entry = slate_read(slate, connection->slate_mark);
-        request_deliver_early(connection, &entry);
-        connection->is_lively = true;
-    }
+    if (slate)
+        slate_look(connection, came_soon);
     if (watches[0].revents & ~POLLOUT)
         receive(connection);
     pthread_cond_broadcast(&connection->changed);
@@ -351,6 +350,7 @@ static ad_status wait_until(struct connection *connection, const struct wait *wa
                             uint64_t sent_ever, const bool *pending, struct error *error)
 {
     for (;;) {
+        slate_allow_for_others(connection);
         connection_push(connection);
         if (connection->sent_ever >= sent_ever && !*pending)
             return AD_OK;

@@ -39,6 +39,7 @@ struct connection {
 
     struct slate *slate; /* NULL until the daemon has given one */
     uint64_t slate_mark; /* of the latest entry that was looked at; the poller's */
+    bool is_watching;    /* the daemon may hold responses back, so the poller must not sleep */
 
     int wake[2]; /* a pipe that ends the poll */
     bool polling, polling_output;

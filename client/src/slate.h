@@ -1,4 +1,5 @@
-/* Getting a slate (see proto/slate.h) for a session that reads many small results. */
+/* The slate (see proto/slate.h) of a session that reads many small results. These need the
+ * connection's lock, and never wait. */
 #ifndef CLIENT_SLATE_H
 #define CLIENT_SLATE_H
 
@@ -6,13 +7,20 @@
 
 #include <arrayd.h>
 
-/* Zero it to start. Under the connection's lock. */
+/* Zero it to start. */
 struct slate_order {
     unsigned small_reads;
     struct request request;
 };
 
-/* Call before each download, with the lock. It never waits. */
+/* Call before each download. */
 void slate_note_download(ad_session *session, size_t bytes);
+
+/* For the poller, after each poll: delivers a new entry. It lets the daemon hold responses back for
+ * as long as spinning finds the results. */
+void slate_look(struct connection *connection, bool came_soon);
+
+/* Call before each wait. One result can hide another, so with several requests nothing is held. */
+void slate_allow_for_others(struct connection *connection);
 
 #endif

@@ -40,6 +40,7 @@ static void take_completed(struct device *device)
 
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
         next = TAILQ_NEXT(job, link);
+        job_prefetch(next);
         struct submitter *submitter = job->lane ? job->lane->submitter : NULL;
         const uint64_t host_bytes = job->host_bytes;
         if (submitter)

@@ -103,6 +103,16 @@ static inline bool job_uses_memory(const struct job *job)
     return job->kind < JOB_WAIT;
 }
 
+enum { CACHE_LINE_BYTES = 64 };
+
+/* Asks for the start of a job that another core has written, all at once. Takes NULL. */
+static inline void job_prefetch(const struct job *job)
+{
+    enum { BYTES = 8 * CACHE_LINE_BYTES };
+    for (int offset = 0; job && offset < BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)job + offset);
+}
+
 /* A job with its accesses and body in one allocation, or NULL. The accesses are zero and the body
  * is not. `done` starts as job_free. */
 struct job *job_new(enum job_kind kind, int access_count, size_t body_bytes);

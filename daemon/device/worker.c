@@ -43,6 +43,8 @@ static void open_mail(struct worker *worker)
 
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
         next = TAILQ_NEXT(job, link);
+        job_prefetch(job);
+        job_prefetch(next);
         job->slice_load = job_slice_load(job, worker->info);
         fairness_note_arrival(job, schedule->now_ns);
         schedule_add(schedule, job);

@@ -13,8 +13,6 @@
 #include <pthread.h>
 #include <uv.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 struct device_figures {
     struct pool_usage usage;
     struct spill_figures spill;

@@ -32,7 +32,7 @@ enum { REQUEST_COUNT = sizeof requests / sizeof requests[0] };
 
 void write_methods(struct writer *writer)
 {
-    write_array(writer, REQUEST_COUNT + OP_COUNT + 3);
+    write_array(writer, REQUEST_COUNT + OP_COUNT + 4);
     for (int i = 0; i < REQUEST_COUNT; i++)
         write_string(writer, requests[i].name);
     for (int op = 0; op < OP_COUNT; op++)
@@ -40,6 +40,7 @@ void write_methods(struct writer *writer)
     write_string(writer, "release");
     write_string(writer, "snapshot");
     write_string(writer, "rest");
+    write_string(writer, "watch");
 }
 
 /* Besides administration. */

@@ -3,6 +3,7 @@
 #include "daemon/graph/engine.h"
 #include "daemon/session/calls.h"
 #include "daemon/session/handlers.h"
+#include "daemon/session/slate.h"
 
 /* These three return false only when there is no memory even to record a failure. */
 
@@ -109,6 +110,10 @@ ad_status handle_notification(struct session *session, const struct message *mes
         return snapshot(session, &message->parameters, fault);
     if (results->size == 0 && text_equals(method.ptr, method.size, "rest")) {
         window_set_resting(&session->window, true);
+        return AD_OK;
+    }
+    if (results->size == 0 && text_equals(method.ptr, method.size, "watch")) {
+        slate_set_watched(session, read_is_true(read_item(&message->parameters, 1)));
         return AD_OK;
     }
     if (results->size == 0)

@@ -3,7 +3,6 @@
 #include "daemon/graph/lower.h"
 #include "daemon/session/handlers.h"
 #include "daemon/session/request.h"
-#include "daemon/session/slate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,13 +25,6 @@ static bool is_computed_apart(const struct handle *handle)
     return value->recipe.kind == VALUE_MAP && layout_size(&handle->type.layout) < value->size / 2;
 }
 
-static void answer_bytes(const struct request *request, struct writer *writer)
-{
-    const struct copy_job *copy = request_job(request)->copy;
-    slate_show(request->session, request->id, copy->host, copy->bytes);
-    write_bytes(writer, copy->host, copy->bytes);
-}
-
 static ad_status download(struct session *session, uint32_t id, const struct handle *handle,
                           uint64_t offset, uint64_t length, void *host, struct error *error)
 {
@@ -47,8 +39,8 @@ static ad_status download(struct session *session, uint32_t id, const struct han
     if (status == AD_OK) {
         offset += is_direct ? (uint64_t)layout->offset * (uint64_t)dtype_size(value->dtype) : 0;
         struct job *job = job_new_copy(buffer_access(value->buffer, false), offset, length, host);
-        status =
-            request_start_one(session, id, value->device, job, host ? NULL : answer_bytes, error);
+        status = request_start_one(session, id, value->device, job,
+                                   host ? NULL : request_answer_bytes, error);
     }
     value_drop(graph, value);
     return status;

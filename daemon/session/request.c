@@ -1,5 +1,7 @@
 #include "daemon/session/request.h"
 
+#include "daemon/session/slate.h"
+
 #include <stdlib.h>
 
 void request_attach(struct request *request, void *context, void (*free_context)(void *context))
@@ -13,6 +15,22 @@ static void detach(struct request *request)
     if (request->context)
         request->free_context(request->context);
     request->context = NULL;
+}
+
+void request_answer_bytes(const struct request *request, struct writer *writer)
+{
+    const struct copy_job *copy = request_job(request)->copy;
+    write_bytes(writer, copy->host, copy->bytes);
+}
+
+static void respond(const struct request *request)
+{
+    const struct copy_job *copy =
+        request->answer == request_answer_bytes ? request_job(request)->copy : NULL;
+    if (copy && slate_show(request->session, request->id, copy->host, copy->bytes))
+        return;
+    request->answer(request, session_respond(request->session, request->id));
+    session_send(request->session);
 }
 
 static void finish(struct request *request)
@@ -29,8 +47,7 @@ static void finish(struct request *request)
     } else if (!request->is_answered && failure) {
         session_refuse(session, request->id, &failure->error);
     } else if (!request->is_answered && request->answer) {
-        request->answer(request, session_respond(session, request->id));
-        session_send(session);
+        respond(request);
     } else if (!request->is_answered) {
         session_respond_nil(session, request->id);
     }

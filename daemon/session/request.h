@@ -9,6 +9,9 @@ struct request;
 /* Writes the result, when no job has failed. The jobs are still there to look at. */
 typedef void request_answer(const struct request *request, struct writer *writer);
 
+/* The bytes of its one job, a download. They go to the slate as well. */
+request_answer request_answer_bytes;
+
 struct request {
     LIST_ENTRY(request) link;
     struct session *session;

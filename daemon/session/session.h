@@ -59,7 +59,7 @@ struct session {
     struct connection *connection; /* NULL once closed */
     struct arrays *arrays;         /* only while open */
     struct window window;
-    struct slate *slate;           /* NULL until it is asked for */
+    struct session_slate *slate;   /* NULL until it is asked for */
     LIST_HEAD(, request) requests; /* those that wait for something */
     int holds;
     struct lane lanes[];

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum { READS = 200, THREADS = 3 };
+enum { SLOW_EVERY = 64 }; /* such a read outlasts the spinning */
 
 static struct scene scene;
 
@@ -54,6 +55,33 @@ static void it_shows_the_latest_small_result(void **state)
     raw_close(&client);
 }
 
+static void responses_wait_while_it_is_watched(void **state)
+{
+    (void)state;
+    enum { BATCH = 32 };
+    struct raw client;
+    raw_start(&client, scene.daemon.address, NULL);
+    raw_notify(&client, "watch", "[[], true]"); /* means nothing yet */
+    store(&client, 1, 256);
+    assert_int_equal(read_element(&client, 1, 3), 3);
+    raw_result(&client, "slate", "[]");
+    raw_notify(&client, "watch", "[[], true]");
+    const uint32_t first = client.last_id + 1;
+    for (int i = 0; i <= BATCH; i++)
+        raw_request(&client, "read", "[1, %d, 4]", 4 * i);
+    for (int32_t i = 0; i <= BATCH; i++) {
+        if (i == BATCH) {
+            raw_result(&client, "eval", "[[1]]");
+            raw_notify(&client, "watch", "[[], false]");
+        }
+        assert_true(raw_receive(&client));
+        const int32_t element = (int32_t)(client.message.id - first);
+        assert_int_equal(client.message.result.via.bin.size, sizeof element);
+        assert_memory_equal(client.message.result.via.bin.ptr, &element, sizeof element);
+    }
+    raw_close(&client);
+}
+
 static void a_mixture_of_two_entries_is_no_entry(void **state)
 {
     (void)state;
@@ -94,7 +122,8 @@ static void it_may_be_asked_for_with_the_window(void **state)
 static void *read_sums(void *session)
 {
     bool is_right = true;
-    for (int64_t n = 1; n <= READS; n++) {
+    for (int64_t count = 1; count <= READS; count++) {
+        const int64_t n = count % SLOW_EVERY == 0 ? count << 17 : count;
         int64_t sum = 0;
         ad_scope_begin();
         ad_array *terms = ad_arange(session, 1, n + 1, 1, AD_INT64, test_device());
@@ -141,6 +170,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_the_latest_small_result),
+        cmocka_unit_test(responses_wait_while_it_is_watched),
         cmocka_unit_test(a_mixture_of_two_entries_is_no_entry),
         cmocka_unit_test(it_may_be_asked_for_with_the_window),
         cmocka_unit_test(threads_and_children_get_their_own_results),
