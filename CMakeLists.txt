@@ -42,6 +42,7 @@ if(ARRAYD_TESTS)
 endif()
 
 add_subdirectory(proto)
+add_subdirectory(tls)
 add_subdirectory(client)
 add_subdirectory(daemon)
 add_subdirectory(backends)

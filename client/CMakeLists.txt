@@ -6,10 +6,11 @@ add_library(client_core OBJECT
     src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/slate.c src/spawn.c
     src/manipulation.c src/sorting.c src/statistics.c
     src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
+    src/channel_tls.c src/dial.c src/token.c
     src/fft.c src/linalg.c src/matrices.c
     src/composed.c src/indexing.c src/invocation.c src/published.c)
 target_include_directories(client_core PUBLIC include)
-target_link_libraries(client_core PUBLIC proto ${CMAKE_DL_LIBS})
+target_link_libraries(client_core PUBLIC proto tls ${CMAKE_DL_LIBS})
 
 add_library(arrayd_client SHARED)
 set_target_properties(arrayd_client PROPERTIES

@@ -1,5 +1,6 @@
 /* Starts the daemon's parts in order, runs the loop, and stops them in reverse. */
 #include "daemon/admin/reload.h"
+#include "daemon/net/handshakes.h"
 #include "daemon/net/listeners.h"
 #include "daemon/session/metrics.h"
 
@@ -17,6 +18,7 @@ struct daemon {
     struct config config;
     struct reload reload;
     struct supervisor supervisor;
+    struct handshakes handshakes;
     struct http metrics;
     uv_loop_t loop;
     uv_timer_t idleness;
@@ -38,6 +40,7 @@ static void stop(struct daemon *daemon)
     supervisor_stop(&daemon->supervisor);
     for (int i = 0; i < service->listener_count; i++)
         listener_close(&service->listeners[i]);
+    handshakes_close(&daemon->handshakes);
     http_close(&daemon->metrics);
     while (!TAILQ_EMPTY(&service->sessions))
         session_close(TAILQ_FIRST(&service->sessions), &ending);
@@ -117,10 +120,14 @@ static ad_status watch_signals(struct daemon *daemon, struct error *error)
 static ad_status listen_everywhere(struct daemon *daemon, struct error *error)
 {
     struct service *service = &daemon->service;
+    daemon->handshakes = (struct handshakes){.loop = &daemon->loop,
+                                             .tokens = service->tokens,
+                                             .passed = session_accept,
+                                             .owner = service};
     const struct listener_options options = {
         .loop = &daemon->loop,
-        .accepted = session_accept,
-        .owner = service,
+        .accepted = handshakes_accept,
+        .owner = &daemon->handshakes,
         .allows_remote = daemon->config.allow_remote_tcp,
         .group = daemon->config.socket_group,
     };

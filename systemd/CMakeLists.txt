@@ -4,7 +4,7 @@ if(NOT TARGET PkgConfig::SYSTEMD)
     return()
 endif()
 
-install(FILES arrayd.socket arrayd-containers.socket arrayd-nvidia.service
+install(FILES arrayd.socket arrayd-containers.socket arrayd-tls.socket arrayd-nvidia.service
     DESTINATION lib/systemd/system)
 install_configured(arrayd.service.in lib/systemd/system)
 install(FILES user/arrayd.socket DESTINATION lib/systemd/user)

@@ -1,6 +1,11 @@
 #include "client/src/channel.h"
 
+#include "client/src/channel_tls.h"
+#include "client/src/clock.h"
+#include "client/src/dial.h"
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static ssize_t send_plain(struct channel *channel, const void *data, size_t size)
@@ -15,13 +20,39 @@ static ssize_t receive_plain(struct channel *channel, void *data, size_t size, i
 
 static const struct channel_kind plain = {.send = send_plain, .receive = receive_plain};
 
-static ad_status open_socket(struct channel *channel, struct route *route,
-                             const struct patience *patience, struct error *error)
+static ad_status open_unix(struct channel *channel, struct route *route, struct error *error)
+{
+    if (route->endpoint.length == 0)
+        endpoint_from_path(&route->endpoint, route->address.path);
+    channel->socket = transport_connect(&route->endpoint);
+    if (channel->socket >= 0)
+        return AD_OK;
+    channel->was_refused = errno == ECONNREFUSED || errno == ENOENT;
+    return patience_error(errno, error);
+}
+
+static ad_status open_tcp(struct channel *channel, struct route *route,
+                          const struct patience *patience, struct error *error)
 {
     const ad_status status =
-        transport_open(&route->address, &route->endpoint, patience, &channel->socket, error);
-    channel->was_refused = status != AD_OK && (errno == ECONNREFUSED || errno == ENOENT);
-    return status;
+        dial(&route->address, &route->endpoint, patience, &channel->socket, error);
+    channel->was_refused = status != AD_OK && errno == ECONNREFUSED;
+    if (status != AD_OK || route->address.kind == ADDRESS_TCP)
+        return status;
+    return channel_start_tls(channel, route->token, patience, error);
+}
+
+int64_t channel_deadline(const struct route *route)
+{
+    enum { NETWORK_SECONDS = 10, OTHER_SECONDS = 30, MOST_SECONDS = 24 * 60 * 60 };
+    const char *text = getenv("ARRAYD_CONNECT_TIMEOUT");
+    const double seconds = text ? strtod(text, NULL) : 0;
+    if (seconds > 0)
+        return clock_now() + (int64_t)((seconds < MOST_SECONDS ? seconds : MOST_SECONDS) * 1e9);
+    /* A daemon that the connection starts must first load its drivers. */
+    const bool is_network =
+        route->address.kind == ADDRESS_TCP || route->address.kind == ADDRESS_TLS;
+    return clock_after(is_network ? NETWORK_SECONDS : OTHER_SECONDS);
 }
 
 ad_status channel_open(struct channel *channel, struct route *route,
@@ -30,9 +61,10 @@ ad_status channel_open(struct channel *channel, struct route *route,
     *channel = (struct channel){.socket = -1, .kind = &plain};
     switch (route->address.kind) {
     case ADDRESS_UNIX:
+        return open_unix(channel, route, error);
     case ADDRESS_TCP:
-        return open_socket(channel, route, patience, error);
     case ADDRESS_TLS:
+        return open_tcp(channel, route, patience, error);
     case ADDRESS_SSH:
         break;
     }

@@ -32,6 +32,10 @@ struct channel {
 
 #define CHANNEL_CLOSED ((struct channel){.socket = -1})
 
+/* By when a daemon that is sought now should have answered: $ARRAYD_CONNECT_TIMEOUT seconds ahead,
+ * or else what suits the kind. */
+int64_t channel_deadline(const struct route *route);
+
 /* Blocks. The error gives the cause alone. A failure leaves the channel closed. */
 ad_status channel_open(struct channel *channel, struct route *route,
                        const struct patience *patience, struct error *error);

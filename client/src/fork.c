@@ -41,7 +41,7 @@ static ad_status greet_for_child(ad_session *session, const uint8_t *key, struct
     write_request(&hello, HELLO_ID, "hello");
     hello_encode(session, key, &hello);
     struct channel *channel = &session->child_channel;
-    const struct patience patience = {.deadline = clock_after(HELLO_SECONDS)};
+    const struct patience patience = {.deadline = channel_deadline(&session->route)};
     ad_status status = hello.failed ? error_set(error, AD_ERROR_MEMORY, "out of host memory")
                                     : channel_open(channel, &session->route, &patience, error);
     /* A new channel has room for so short a message. */

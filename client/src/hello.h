@@ -4,8 +4,6 @@
 
 #include "client/src/session.h"
 
-enum { HELLO_SECONDS = 30 }; /* a daemon that the connection starts must first load its drivers */
-
 /* Writes the parameter list. `key` names a snapshot of the session to inherit, or is NULL. */
 void hello_encode(const ad_session *session, const uint8_t *key, struct writer *writer);
 

@@ -1,13 +1,11 @@
 #include "client/src/session.h"
 
-#include "client/src/clock.h"
 #include "client/src/fork.h"
 #include "client/src/hello.h"
+#include "client/src/token.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { LONGEST_TOKEN = 1024 };
 
 static void free_fields(ad_session *session)
 {
@@ -66,12 +64,12 @@ static ad_status connect_and_greet(ad_session *session, const struct address *ad
     struct connection *connection = &session->connection;
     session_lock(session);
     session->route = (struct route){.address = *address, .token = session->token};
-    const struct patience patience = {.deadline = clock_after(HELLO_SECONDS)};
+    const struct patience patience = {.deadline = channel_deadline(&session->route)};
     ad_status status = channel_open(&connection->channel, &session->route, &patience, error);
     if (status == AD_OK) {
         struct request request = {.handler = hello_accept, .context = session};
         struct wait wait = connection_begin_wait(connection);
-        wait.deadline = clock_after(HELLO_SECONDS);
+        wait.deadline = channel_deadline(&session->route);
         request_begin(connection, &request, "hello");
         hello_encode(session, NULL, &connection->output);
         status = request_finish(connection, &request, &wait, error);
@@ -87,14 +85,10 @@ ad_status session_open(const char *address, const char *token, ad_session **sess
     ad_status status = address_parse(address, &parsed, error);
     if (status != AD_OK)
         return status;
-    if (!token)
-        token = getenv("ARRAYD_TOKEN");
-    if (parsed.kind == ADDRESS_UNIX || (token && !*token))
-        token = NULL;
-    if (token && strlen(token) > LONGEST_TOKEN)
-        return error_set(error, AD_ERROR_VALUE, "a token has at most %d bytes", LONGEST_TOKEN);
-
-    status = create(address, token, session, error);
+    char found[TOKEN_LONGEST + 1];
+    status = token_find(&parsed, token, found, error);
+    if (status == AD_OK)
+        status = create(address, found[0] ? found : NULL, session, error);
     if (status == AD_OK) {
         status = connect_and_greet(*session, &parsed, error);
         if (status == AD_OK)

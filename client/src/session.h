@@ -55,7 +55,7 @@ static inline void session_unlock(ad_session *session)
 /* Unlocks, and drops references. The last one frees the session. */
 void session_unlock_and_drop(ad_session *session, size_t references);
 
-/* Connects to exactly this address. A NULL token means $ARRAYD_TOKEN. End it with ad_disconnect. */
+/* Connects to exactly this address. A NULL token is looked for. End it with ad_disconnect. */
 ad_status session_open(const char *address, const char *token, ad_session **session,
                        struct error *error);
 

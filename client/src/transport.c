@@ -1,12 +1,8 @@
 #include "client/src/transport.h"
 
 #include "client/src/clock.h"
-#include "client/src/platform.h"
 
 #include <errno.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/un.h>
@@ -59,93 +55,26 @@ ad_status patience_error(int cause, struct error *error)
                      cause == ETIMEDOUT ? "it does not answer" : strerror(cause));
 }
 
-/* These return 0 or an errno value. */
-static int await_handshake(int socket, const struct patience *patience)
+int transport_socket(const struct endpoint *endpoint)
 {
-    int cause = patience_poll(patience, &(struct pollfd){.fd = socket, .events = POLLOUT}, 1);
-    socklen_t length = sizeof cause;
-    return cause || getsockopt(socket, SOL_SOCKET, SO_ERROR, &cause, &length) == 0 ? cause : errno;
-}
-
-static int establish(int socket, const struct endpoint *endpoint, const struct patience *patience)
-{
-    while (connect(socket, (const struct sockaddr *)&endpoint->address, endpoint->length) != 0) {
-        if (errno == EINPROGRESS || errno == EINTR)
-            return await_handshake(socket, patience);
-        if (errno != EAGAIN) /* a full backlog */
-            return errno;
-        if (clock_now() > patience->deadline)
-            return ETIMEDOUT;
-        clock_pause();
-    }
-    return 0;
-}
-
-static int connect_within(const struct endpoint *endpoint, const struct patience *patience)
-{
-    const int stream =
-        socket(endpoint->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (stream < 0)
-        return -1;
-    const int cause = establish(stream, endpoint, patience);
-    if (cause != 0) {
-        close(stream);
-        errno = cause;
-        return -1;
-    }
-    if (endpoint->address.ss_family != AF_UNIX) {
-        const int on = 1;
-        setsockopt(stream, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-        platform_keep_alive(stream);
-    }
-    return stream;
+    return socket(endpoint->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
 int transport_connect(const struct endpoint *endpoint)
 {
-    return connect_within(endpoint, &(struct patience){.deadline = clock_after(CONNECT_SECONDS)});
-}
-
-static ad_status fail(int cause, struct error *error)
-{
-    const ad_status status = patience_error(cause, error);
-    errno = cause;
-    return status;
-}
-
-static ad_status open_tcp(const struct address *address, struct endpoint *endpoint,
-                          const struct patience *patience, int *socket, struct error *error)
-{
-    char port[16];
-    snprintf(port, sizeof port, "%d", address->port);
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found;
-    int cause = getaddrinfo(address->host, port, &hints, &found);
-    if (cause != 0) {
-        errno = EHOSTUNREACH;
-        return error_set(error, AD_ERROR_CONNECTION, "%s", gai_strerror(cause));
+    const int64_t deadline = clock_after(CONNECT_SECONDS);
+    const int stream = transport_socket(endpoint);
+    while (stream >= 0 &&
+           connect(stream, (const struct sockaddr *)&endpoint->address, endpoint->length) != 0) {
+        const int cause = errno == EAGAIN && clock_now() > deadline ? ETIMEDOUT : errno;
+        if (cause != EAGAIN) { /* a full backlog */
+            close(stream);
+            errno = cause;
+            return -1;
+        }
+        clock_pause();
     }
-
-    for (const struct addrinfo *item = found; item && *socket < 0; item = item->ai_next) {
-        memcpy(&endpoint->address, item->ai_addr, item->ai_addrlen);
-        endpoint->length = item->ai_addrlen;
-        *socket = connect_within(endpoint, patience);
-        cause = errno;
-    }
-    freeaddrinfo(found);
-    return *socket >= 0 ? AD_OK : fail(cause, error);
-}
-
-ad_status transport_open(const struct address *address, struct endpoint *endpoint,
-                         const struct patience *patience, int *socket, struct error *error)
-{
-    *socket = -1;
-    if (address->kind != ADDRESS_UNIX)
-        return open_tcp(address, endpoint, patience, socket, error);
-    if (endpoint->length == 0)
-        endpoint_from_path(endpoint, address->path);
-    *socket = connect_within(endpoint, patience);
-    return *socket >= 0 ? AD_OK : fail(errno, error);
+    return stream;
 }
 
 ssize_t transport_send(int socket, const void *data, size_t size)

@@ -31,14 +31,11 @@ ad_status patience_error(int cause, struct error *error);
 /* The path is shorter than ADDRESS_PATH_BYTES. */
 void endpoint_from_path(struct endpoint *endpoint, const char *path);
 
-/* Gives a connected socket, or -1 with errno set. Waits a few seconds at most. Async-signal-safe.
- */
-int transport_connect(const struct endpoint *endpoint);
+/* Gives a new socket of the endpoint's family, or -1 with errno set. */
+int transport_socket(const struct endpoint *endpoint);
 
-/* Tries the endpoint, unless its length is 0, and each that the address stands for, and leaves in
- * it the one that accepted. The error gives the cause alone, and errno is set. */
-ad_status transport_open(const struct address *address, struct endpoint *endpoint,
-                         const struct patience *patience, int *socket, struct error *error);
+/* The same, connected to a Unix socket. Waits a few seconds at most. Async-signal-safe. */
+int transport_connect(const struct endpoint *endpoint);
 
 /* Like send and recv, without SIGPIPE and EINTR. A descriptor that arrives replaces and closes
  * `*descriptor`, which is -1 if there is none. */

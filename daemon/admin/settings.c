@@ -39,7 +39,12 @@ static ad_status parse_listener(const char *text, void *field, struct config *co
     (void)config;
     if (list->count == CONFIG_MAX_LISTENERS)
         return error_too_many_listeners(error);
-    return address_parse(text, &list->items[list->count++], error);
+    struct address *address = &list->items[list->count++];
+    const ad_status status = address_parse(text, address, error);
+    if (status == AD_OK && address->kind == ADDRESS_SSH)
+        return refuse(text, "an address to listen at; ssh:// clients come through a Unix socket",
+                      error);
+    return status;
 }
 
 static ad_status parse_group(const char *text, void *field, struct config *config,
@@ -225,7 +230,7 @@ static ad_status parse_kernels(const char *text, void *field, struct config *con
 
 const struct setting settings[] = {
     {"listen", "ADDRESS", parse_listener, FIELD(listen), NULL,
-     "unix:PATH or tcp://HOST:PORT; repeatable (default: the standard socket)"},
+     "unix:PATH, tls://HOST:PORT or tcp://HOST:PORT; repeatable (default: the standard socket)"},
     {"listen-no-admin", "ADDRESS", parse_listener, FIELD(listen_no_admin), NULL,
      "a further listener, on which not even root administers; repeatable"},
     {"socket-group", "GROUP", parse_group, FIELD(socket_group), NULL,

@@ -7,15 +7,16 @@
 
 #include <uv.h>
 
-/* The FileDescriptorName of sockets that never administer. */
+/* The FileDescriptorName of sockets that never administer, and of those for tls://. */
 #define SUPERVISOR_NO_ADMIN "no-admin"
+#define SUPERVISOR_TLS "tls"
 
 struct supervisor {
     uv_timer_t watchdog;
     int socket_count;
     struct {
         int descriptor;
-        bool never_administers;
+        bool never_administers, uses_tls;
     } sockets[CONFIG_MAX_LISTENERS];
 };
 

@@ -24,6 +24,7 @@ static ad_status take_sockets(struct supervisor *supervisor, struct error *error
         if (i < CONFIG_MAX_LISTENERS) {
             supervisor->sockets[i].descriptor = SD_LISTEN_FDS_START + i;
             supervisor->sockets[i].never_administers = strcmp(names[i], SUPERVISOR_NO_ADMIN) == 0;
+            supervisor->sockets[i].uses_tls = strcmp(names[i], SUPERVISOR_TLS) == 0;
             supervisor->socket_count++;
         }
         free(names[i]);

@@ -78,6 +78,19 @@ const struct token *tokens_match(const struct tokens *tokens, const char *text, 
     return match;
 }
 
+const struct tls_key *tokens_find_key(struct tokens *tokens, const char *identity)
+{
+    for (size_t i = 0; i < tokens->list.count; i++) {
+        struct token *token = &tokens->list.items[i];
+        struct error ignored;
+        const bool has_key = token->key.identity[0] ||
+                             tls_key_from_hash(token->hash, &token->key, &ignored) == AD_OK;
+        if (has_key && strcmp(token->key.identity, identity) == 0)
+            return &token->key;
+    }
+    return NULL;
+}
+
 const struct token *tokens_list(const struct tokens *tokens, size_t *count)
 {
     *count = tokens->list.count;

@@ -1,8 +1,9 @@
-/* The tokens that identify TCP clients, kept as hashes in the state folder. Loop thread only. */
+/* The tokens that identify network clients, kept as hashes in the state folder. Loop thread only.
+ */
 #ifndef DAEMON_ADMIN_TOKENS_H
 #define DAEMON_ADMIN_TOKENS_H
 
-#include "proto/error.h"
+#include "tls/key.h"
 
 #include <stdbool.h>
 #include <uv.h>
@@ -11,9 +12,10 @@ enum { TOKEN_NAME_BYTES = 65, TOKEN_TEXT_BYTES = 80, USER_NAME_BYTES = 72 };
 
 struct token {
     char name[TOKEN_NAME_BYTES];
-    char user[USER_NAME_BYTES]; /* token:NAME, or the unix:UID that it acts as */
-    int64_t created;            /* Unix seconds */
-    unsigned char hash[32];     /* SHA-256 of the token's text */
+    char user[USER_NAME_BYTES];         /* token:NAME, or the unix:UID that it acts as */
+    int64_t created;                    /* Unix seconds */
+    unsigned char hash[TLS_HASH_BYTES]; /* SHA-256 of the token's text */
+    struct tls_key key;                 /* its identity is empty until tokens_find_key needs it */
 };
 
 struct tokens;
@@ -25,8 +27,9 @@ ad_status tokens_open(uv_loop_t *loop, const char *state_dir, struct tokens **to
 /* Only once the loop has run dry. */
 void tokens_close(struct tokens *tokens);
 
-/* These results are valid until the loop next runs. tokens_match gives NULL for a wrong token. */
+/* These results are valid until the loop next runs. The first two give NULL for a wrong token. */
 const struct token *tokens_match(const struct tokens *tokens, const char *text, size_t length);
+const struct tls_key *tokens_find_key(struct tokens *tokens, const char *identity);
 const struct token *tokens_list(const struct tokens *tokens, size_t *count);
 
 /* `error` is NULL on success; `text` is the new token after tokens_add, else NULL. */

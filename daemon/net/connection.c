@@ -26,6 +26,7 @@ struct connection {
     uv_idle_t soon;   /* for what is left to do, whether or not the socket is ready */
     int open_handles;
     int socket, watched_events;
+    struct tls_stream *tls; /* or NULL */
     const struct connection_events *events;
     void *owner;
     bool is_paused, is_resuming, is_delivering, has_deadline;
@@ -48,12 +49,19 @@ static void on_timer(uv_timer_t *timer);
 
 size_t connection_host_bytes(const struct connection *connection)
 {
-    return sizeof *connection + connection->input_capacity + connection->output.capacity;
+    return sizeof *connection + connection->input_capacity + connection->output.capacity +
+           (connection->tls ? TLS_STREAM_BYTES : 0);
 }
 
 size_t connection_unsent_bytes(const struct connection *connection)
 {
     return connection->output.size - connection->sent;
+}
+
+/* Input that has left the socket already, and so raises no event. */
+static bool has_hidden_input(const struct connection *connection)
+{
+    return connection->tls && tls_has_input(connection->tls);
 }
 
 static void on_soon(uv_idle_t *soon)
@@ -72,7 +80,7 @@ static void watch(struct connection *connection)
     if (events != connection->watched_events)
         uv_poll_start(&connection->poll, events, on_poll);
     connection->watched_events = events;
-    if (connection->is_resuming || connection->is_broken)
+    if (connection->is_resuming || connection->is_broken || (reads && has_hidden_input(connection)))
         uv_idle_start(&connection->soon, on_soon);
     else
         uv_idle_stop(&connection->soon);
@@ -80,6 +88,9 @@ static void watch(struct connection *connection)
 
 static ssize_t send_some(struct connection *connection)
 {
+    if (connection->tls)
+        return tls_send(connection->tls, connection->output.data + connection->sent,
+                        connection_unsent_bytes(connection));
     struct attachment *first = connection->attachments;
     const bool attaches = connection->attachment_count > 0 && first->place == connection->sent;
     const size_t end =
@@ -184,10 +195,12 @@ static bool receive(struct connection *connection)
     if (!make_room(connection))
         return false;
     const size_t room = connection->input_capacity - connection->input_end;
-    const ssize_t count = recv(connection->socket, connection->input + connection->input_end,
-                               room < READ_BYTES ? room : READ_BYTES, 0);
+    const size_t size = room < READ_BYTES ? room : READ_BYTES;
+    char *place = connection->input + connection->input_end;
+    const ssize_t count = connection->tls ? tls_receive(connection->tls, place, size)
+                                          : recv(connection->socket, place, size, 0);
     if (count <= 0)
-        return count < 0 && (errno == EINTR || errno == EAGAIN) && !connection->peer_left;
+        return count < 0 && (errno == EINTR || (errno == EAGAIN && !connection->peer_left));
     connection->input_end += (size_t)count;
     deliver(connection);
     return true;
@@ -198,6 +211,7 @@ static void on_handle_closed(uv_handle_t *handle)
     struct connection *connection = handle->data;
     if (--connection->open_handles > 0)
         return;
+    tls_free(connection->tls);
     close(connection->socket);
     for (int i = 0; i < connection->attachment_count; i++)
         close(connection->attachments[i].descriptor);
@@ -232,8 +246,9 @@ static void on_poll(uv_poll_t *poll, int status, int events)
     else
         connection->is_resuming = false;
 
-    const bool reads = connection->peer_left || ((events & UV_READABLE) &&
-                                                 (!connection->is_paused || connection->is_closed));
+    const bool reads =
+        connection->peer_left || (((events & UV_READABLE) || has_hidden_input(connection)) &&
+                                  (!connection->is_paused || connection->is_closed));
     if (reads && !connection->is_resuming && !receive(connection)) {
         if (!connection->is_closed)
             connection->events->ended(connection->owner, NULL);
@@ -279,7 +294,7 @@ static void on_timer(uv_timer_t *timer)
     }
 }
 
-struct connection *connection_open(uv_loop_t *loop, int socket,
+struct connection *connection_open(uv_loop_t *loop, int socket, struct tls_stream *tls,
                                    const struct connection_events *events, void *owner)
 {
     struct connection *connection = calloc(1, sizeof *connection);
@@ -288,6 +303,7 @@ struct connection *connection_open(uv_loop_t *loop, int socket,
         if (has_reader)
             reader_free(&connection->reader);
         free(connection);
+        tls_free(tls);
         close(socket);
         return NULL;
     }
@@ -296,6 +312,7 @@ struct connection *connection_open(uv_loop_t *loop, int socket,
     connection->poll.data = connection->timer.data = connection->soon.data = connection;
     connection->open_handles = 3;
     connection->socket = socket;
+    connection->tls = tls;
     connection->events = events;
     connection->owner = owner;
     watch(connection);

@@ -3,6 +3,7 @@
 #define DAEMON_NET_CONNECTION_H
 
 #include "proto/wire.h"
+#include "tls/stream.h"
 
 #include <uv.h>
 
@@ -21,8 +22,8 @@ struct connection_events {
     void (*ended)(void *owner, const struct error *fault);
 };
 
-/* Takes the socket, also when it returns NULL. */
-struct connection *connection_open(uv_loop_t *loop, int socket,
+/* Takes the socket and the TLS stream on it, if any, also when it returns NULL. */
+struct connection *connection_open(uv_loop_t *loop, int socket, struct tls_stream *tls,
                                    const struct connection_events *events, void *owner);
 
 /* Ends the connection with a fault unless this is called again, with 0, in time. */

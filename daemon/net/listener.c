@@ -1,6 +1,7 @@
 #include "daemon/net/listener.h"
 
 #include "daemon/admin/log.h"
+#include "tls/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@
 enum { ACCEPTS_PER_TURN = 32, PAUSE_MS = 100, SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC };
 
 static const char remote_fault[] =
-    "tcp:// is not encrypted, so it stays on loopback without --allow-remote-tcp";
+    "tcp:// is not encrypted, so it stays on loopback; use tls://, or --allow-remote-tcp";
 
 static void enable(int socket, int level, int option)
 {
@@ -23,11 +24,23 @@ static void enable(int socket, int level, int option)
     setsockopt(socket, level, option, &on, sizeof on);
 }
 
-static bool identify(const struct listener *listener, int socket, struct peer *peer)
+static struct in6_addr host_of(const struct sockaddr_storage *name)
+{
+    if (name->ss_family == AF_INET6)
+        return ((const struct sockaddr_in6 *)name)->sin6_addr;
+    struct in6_addr mapped = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
+    memcpy(mapped.s6_addr + 12, &((const struct sockaddr_in *)name)->sin_addr, 4);
+    return mapped;
+}
+
+static bool identify(const struct listener *listener, int socket,
+                     const struct sockaddr_storage *name, struct peer *peer)
 {
     *peer = (struct peer){.is_local = listener->address.kind == ADDRESS_UNIX,
                           .never_administers = listener->never_administers};
     if (!peer->is_local) {
+        peer->uses_tls = listener->address.kind == ADDRESS_TLS;
+        peer->host = host_of(name);
         enable(socket, IPPROTO_TCP, TCP_NODELAY);
         enable(socket, SOL_SOCKET, SO_KEEPALIVE);
         return true;
@@ -55,8 +68,10 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     struct listener *listener = poll->data;
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         struct peer peer;
-        const int socket = accept4(listener->socket, NULL, NULL, SOCKET_FLAGS);
-        if (socket >= 0 && identify(listener, socket, &peer)) {
+        struct sockaddr_storage name = {0};
+        socklen_t size = sizeof name;
+        const int socket = accept4(listener->socket, (struct sockaddr *)&name, &size, SOCKET_FLAGS);
+        if (socket >= 0 && identify(listener, socket, &name, &peer)) {
             listener->accepted(listener->owner, socket, &peer);
         } else if (socket >= 0) {
             close(socket);
@@ -121,13 +136,20 @@ static void name_tcp(struct listener *listener, const char *port)
 {
     const char *host = listener->address.host;
     snprintf(listener->name, sizeof listener->name,
-             strchr(host, ':') ? "tcp://[%s]:%s" : "tcp://%s:%s", host, port);
+             strchr(host, ':') ? "%s://[%s]:%s" : "%s://%s:%s",
+             listener->address.kind == ADDRESS_TLS ? "tls" : "tcp", host, port);
+}
+
+static bool may_bind(const struct listener *listener, const struct sockaddr *name,
+                     bool allows_remote)
+{
+    return allows_remote || listener->address.kind == ADDRESS_TLS || is_loopback(name);
 }
 
 static const char *bind_found(struct listener *listener, const struct addrinfo *found,
                               bool allows_remote)
 {
-    if (!allows_remote && !is_loopback(found->ai_addr))
+    if (!may_bind(listener, found->ai_addr, allows_remote))
         return remote_fault;
     listener->socket = socket(found->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
     if (listener->socket < 0)
@@ -156,7 +178,16 @@ static const char *bind_tcp(struct listener *listener, bool allows_remote)
     const int result = getaddrinfo(listener->address.host, port, &hints, &found);
     if (result != 0)
         return gai_strerror(result);
-    const char *fault = bind_found(listener, found, allows_remote);
+    const char *fault = NULL;
+    for (const struct addrinfo *item = found; item; item = item->ai_next) {
+        if (listener->socket >= 0)
+            close(listener->socket);
+        listener->socket = -1;
+        errno = 0;
+        fault = bind_found(listener, item, allows_remote);
+        if (!fault || (errno != EADDRNOTAVAIL && errno != EAFNOSUPPORT))
+            break;
+    }
     freeaddrinfo(found);
     return fault;
 }
@@ -183,6 +214,8 @@ static const char *examine(struct listener *listener, bool allows_remote)
     if (name.any.sa_family == AF_UNIX) {
         if (!name.local.sun_path[0])
             return "an abstract socket has no permissions; use a path";
+        if (address->kind == ADDRESS_TLS)
+            return "only a TCP socket can have FileDescriptorName=tls";
         address->kind = ADDRESS_UNIX;
         memcpy(address->path, name.local.sun_path, sizeof address->path - 1);
         snprintf(listener->name, sizeof listener->name, "unix:%s", address->path);
@@ -192,10 +225,9 @@ static const char *examine(struct listener *listener, bool allows_remote)
     if (getnameinfo(&name.any, size, address->host, sizeof address->host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return "it is neither a Unix nor a TCP socket";
-    address->kind = ADDRESS_TCP;
     address->port = (int)strtol(port, NULL, 10);
     name_tcp(listener, port);
-    return allows_remote || is_loopback(&name.any) ? NULL : remote_fault;
+    return may_bind(listener, &name.any, allows_remote) ? NULL : remote_fault;
 }
 
 static void remove_file(const struct listener *listener)
@@ -209,6 +241,9 @@ static void remove_file(const struct listener *listener)
 static ad_status start(struct listener *listener, const char *fault,
                        const struct listener_options *options, struct error *error)
 {
+    struct error lack;
+    if (!fault && listener->address.kind == ADDRESS_TLS && tls_prepare(&lack) != AD_OK)
+        fault = lack.text;
     const int result = fault ? 0 : uv_poll_init(options->loop, &listener->poll, listener->socket);
     if (fault || result != 0) {
         remove_file(listener);
@@ -229,8 +264,6 @@ ad_status listener_open(struct listener *listener, const struct address *address
                         const struct listener_options *options, struct error *error)
 {
     *listener = (struct listener){.address = *address, .socket = -1};
-    if (address->kind == ADDRESS_TLS || address->kind == ADDRESS_SSH)
-        return error_set(error, AD_ERROR_VALUE, "the daemon listens at unix: and tcp:// only");
     const char *fault = address->kind == ADDRESS_UNIX ? bind_unix(listener, options->group)
                                                       : bind_tcp(listener, options->allows_remote);
     if (!fault && listen(listener->socket, SOMAXCONN) != 0)
@@ -238,10 +271,11 @@ ad_status listener_open(struct listener *listener, const struct address *address
     return start(listener, fault, options, error);
 }
 
-ad_status listener_adopt(struct listener *listener, int socket,
+ad_status listener_adopt(struct listener *listener, int socket, bool uses_tls,
                          const struct listener_options *options, struct error *error)
 {
-    *listener = (struct listener){.socket = socket, .is_adopted = true};
+    *listener = (struct listener){
+        .address.kind = uses_tls ? ADDRESS_TLS : ADDRESS_TCP, .socket = socket, .is_adopted = true};
     snprintf(listener->name, sizeof listener->name, "the passed descriptor %d", socket);
     return start(listener, examine(listener, options->allows_remote), options, error);
 }

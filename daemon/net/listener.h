@@ -13,6 +13,8 @@ struct peer {
     bool never_administers; /* as its listener */
     uid_t uid;
     pid_t pid;
+    bool uses_tls;
+    struct in6_addr host; /* unless it is local; an IPv4 address is mapped */
 };
 
 /* Takes the socket, which does not block. */
@@ -22,7 +24,7 @@ struct listener_options {
     uv_loop_t *loop;
     listener_accepted *accepted;
     void *owner;
-    bool allows_remote; /* a TCP address beyond loopback */
+    bool allows_remote; /* a tcp:// address beyond loopback */
     gid_t group;        /* of a new Unix socket, or -1 */
 };
 
@@ -39,12 +41,13 @@ struct listener {
     void *owner;
 };
 
-/* Replaces a socket file that nothing answers at. Blocks to resolve a name. */
+/* Replaces a socket file that nothing answers at. Blocks to resolve a name, and takes the first of
+ * its addresses that this machine has. */
 ad_status listener_open(struct listener *listener, const struct address *address,
                         const struct listener_options *options, struct error *error);
 
 /* Takes a socket that already listens. Its file stays its maker's business. */
-ad_status listener_adopt(struct listener *listener, int socket,
+ad_status listener_adopt(struct listener *listener, int socket, bool uses_tls,
                          const struct listener_options *options, struct error *error);
 
 /* The structure must stay until the loop has run dry. */

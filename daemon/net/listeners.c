@@ -27,8 +27,8 @@ static ad_status standard_address(struct address *address, struct error *error)
 static struct listener *find_adopted(const struct opening *opening, const struct address *address)
 {
     for (struct listener *at = opening->listeners; at < opening->listeners + *opening->count; at++)
-        if (at->is_adopted && at->address.port == address->port &&
-            strcmp(at->address.path, address->path) == 0 &&
+        if (at->is_adopted && at->address.kind == address->kind &&
+            at->address.port == address->port && strcmp(at->address.path, address->path) == 0 &&
             strcmp(at->address.host, address->host) == 0)
             return at;
     return NULL;
@@ -59,7 +59,8 @@ ad_status listeners_open(struct listener *listeners, int *count, const struct co
     ad_status status = AD_OK;
     for (*count = 0; *count < supervisor->socket_count; ++*count) {
         struct listener *listener = &listeners[*count];
-        status = listener_adopt(listener, supervisor->sockets[*count].descriptor, options, error);
+        status = listener_adopt(listener, supervisor->sockets[*count].descriptor,
+                                supervisor->sockets[*count].uses_tls, options, error);
         if (status != AD_OK)
             return status;
         listener->never_administers = supervisor->sockets[*count].never_administers;

@@ -125,16 +125,18 @@ static void on_ended(void *owner, const struct error *fault)
     session_close(owner, fault);
 }
 
-void session_accept(void *owner, int socket, const struct peer *peer)
+void session_accept(void *owner, int socket, struct tls_stream *tls, const struct peer *peer)
 {
     static const struct connection_events events = {on_message, on_drained, on_ended};
     struct service *service = owner;
     const int devices = service->registry.list.count;
     struct session *session = calloc(1, sizeof *session + (size_t)devices * sizeof(struct lane));
-    if (session)
-        session->connection = connection_open(service->loop, socket, &events, session);
-    else
+    if (session) {
+        session->connection = connection_open(service->loop, socket, tls, &events, session);
+    } else {
+        tls_free(tls);
         close(socket);
+    }
     if (!session || !session->connection) {
         log_warning("turned a client away for lack of memory");
         free(session);

@@ -4,7 +4,7 @@
 
 #include "daemon/admin/tokens.h"
 #include "daemon/net/connection.h"
-#include "daemon/net/listener.h"
+#include "daemon/net/handshakes.h"
 #include "daemon/published/catalog.h"
 #include "daemon/session/arrays.h"
 #include "daemon/session/snapshots.h"
@@ -65,8 +65,8 @@ struct session {
     struct lane lanes[];
 };
 
-/* A listener's callback, whose owner is the service. */
-listener_accepted session_accept;
+/* Its owner is the service. */
+handshakes_passed session_accept;
 
 /* Frees the session's arrays and ends its connection. A fault is first sent to the client. The
  * structure is freed once it has no job, request or hold. */
