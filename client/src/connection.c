@@ -255,13 +255,14 @@ static struct pollfd socket_watch(const struct connection *connection)
  * thread, which may be the daemon's, so they thin out as the wait goes on. */
 static bool spin(struct connection *connection, const struct slate *slate, struct pollfd watches[2])
 {
-    enum { THINNING = 16, LONGEST_GAP_NS = 2000 };
+    enum { THINNING = 16, LONGEST_GAP_NS = 2000, LONGEST_GAP_BESIDE_SLATE_NS = 8000 };
+    const uint64_t longest_ns = slate ? LONGEST_GAP_BESIDE_SLATE_NS : LONGEST_GAP_NS;
     struct spin *spin = &connection->spin;
     if (!spin_begin(spin))
         return false;
     for (const uint64_t start_ns = spin->now_ns; poll(watches, 2, 0) <= 0;) {
         const uint64_t gap_ns = (spin->now_ns - start_ns) / THINNING;
-        const uint64_t next_ns = spin->now_ns + (gap_ns < LONGEST_GAP_NS ? gap_ns : LONGEST_GAP_NS);
+        const uint64_t next_ns = spin->now_ns + (gap_ns < longest_ns ? gap_ns : longest_ns);
         do {
             if (slate && slate_mark(slate) != connection->slate_mark)
                 return true;

@@ -39,8 +39,8 @@ static void take_completed(struct device *device)
     pthread_mutex_unlock(&mailbox->lock);
 
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
+        job_prefetch(job);
         next = TAILQ_NEXT(job, link);
-        job_prefetch(next);
         struct submitter *submitter = job->lane ? job->lane->submitter : NULL;
         const uint64_t host_bytes = job->host_bytes;
         if (submitter)

@@ -11,6 +11,8 @@ struct job *job_new(enum job_kind kind, int access_count, size_t body_bytes)
         return NULL;
     memset(job, 0, head_bytes);
     job->kind = kind;
+    job->description_bytes =
+        (uint32_t)(head_bytes + (kind < JOB_CHECK ? body_bytes : sizeof(struct copy_job)));
     job->access_count = access_count;
     job->accesses = (struct access *)(job + 1);
     job->body = (char *)job + head_bytes;

@@ -68,6 +68,7 @@ struct job {
     enum job_kind kind;
     _Atomic enum job_state state;
     int access_count;
+    uint32_t description_bytes; /* of its allocation, apart from any bytes to copy */
     struct access *accesses;
     union {
         void *body;
@@ -105,12 +106,14 @@ static inline bool job_uses_memory(const struct job *job)
 
 enum { CACHE_LINE_BYTES = 64 };
 
-/* Asks for the start of a job that another core has written, all at once. Takes NULL. */
+/* Asks for a job that another core has written, all at once, and for the start of the next. */
 static inline void job_prefetch(const struct job *job)
 {
-    enum { BYTES = 8 * CACHE_LINE_BYTES };
-    for (int offset = 0; job && offset < BYTES; offset += CACHE_LINE_BYTES)
+    for (size_t offset = 0; offset < job->description_bytes; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)job + offset);
+    const char *next = (const char *)TAILQ_NEXT(job, link);
+    for (size_t offset = 0; next && offset < sizeof *job; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(next + offset);
 }
 
 /* A job with its accesses and body in one allocation, or NULL. The accesses are zero and the body

@@ -42,9 +42,8 @@ static void open_mail(struct worker *worker)
     pthread_mutex_unlock(&mailbox->lock);
 
     for (struct job *job = TAILQ_FIRST(&jobs), *next; job; job = next) {
-        next = TAILQ_NEXT(job, link);
         job_prefetch(job);
-        job_prefetch(next);
+        next = TAILQ_NEXT(job, link);
         job->slice_load = job_slice_load(job, worker->info);
         fairness_note_arrival(job, schedule->now_ns);
         schedule_add(schedule, job);

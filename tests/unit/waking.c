@@ -8,7 +8,7 @@
 enum { UNIT = 1 << 16, USERS = 2 };
 
 static struct {
-    _Atomic bool is_spilling, may_spill, may_return;
+    _Atomic bool is_spilling, may_spill, may_return, has_fault;
     _Atomic size_t workspace_bytes;
     _Atomic int calls, refusals;
 } gate;
@@ -73,8 +73,14 @@ static ad_status run_library(struct context *context, const struct routine *rout
 
 static ad_status finish(struct context *context, struct error *error)
 {
-    (void)context, (void)error;
-    return AD_OK;
+    (void)context;
+    return gate.has_fault ? error_set(error, AD_ERROR_BACKEND, "a fault") : AD_OK;
+}
+
+static bool is_finished(struct context *context)
+{
+    (void)context;
+    return !gate.has_fault;
 }
 
 static struct backend_counters counters(const struct context *context)
@@ -91,6 +97,7 @@ static const struct backend backend = {
     .upload = upload,
     .download = download,
     .run_library = run_library,
+    .is_finished = is_finished,
     .finish = finish,
     .counters = counters,
 };
@@ -114,18 +121,19 @@ static void on_progress(struct submitter *submitter)
     (void)submitter;
 }
 
-static void world_start(struct world *world)
+static void world_start(struct world *world, enum spin_style style)
 {
     struct error error;
     struct device *device = calloc(1, sizeof *device);
     assert_non_null(device);
-    gate.is_spilling = gate.may_spill = gate.may_return = false;
+    gate.is_spilling = gate.may_spill = gate.may_return = gate.has_fault = false;
     gate.calls = gate.refusals = 0;
     *world = (struct world){.overflow.limit = UINT64_MAX / 2, .device = device};
     device->limit = device->info.largest_buffer_bytes = 3 * (uint64_t)UNIT;
     device->overflow = &world->overflow;
     device->worker.name = "test";
     device->worker.backend = &backend;
+    device->worker.spin_style = style;
     device->worker.info = &device->info;
     spill_init(&device->worker.schedule.spill, device->limit, (struct gc_policy){0});
     device->worker.schedule.spill.limit = world->overflow.limit;
@@ -201,7 +209,7 @@ static void read_beside_a_long_call(size_t workspace_bytes)
     static char written = 'w', read;
     struct tenant *reader = &world.tenants[0], *hog = &world.tenants[1];
     gate.workspace_bytes = workspace_bytes;
-    world_start(&world);
+    world_start(&world, SPIN_NEVER);
     struct buffer *oldest = new_buffer(reader, UNIT), *other = new_buffer(reader, UNIT);
     copy_byte(reader, oldest, true, &written);
     copy_byte(reader, other, true, &written);
@@ -241,7 +249,7 @@ static void call_beside_a_long_call(size_t workspace_bytes, int successes)
 {
     static struct world world;
     struct tenant *late = &world.tenants[0], *hog = &world.tenants[1];
-    world_start(&world);
+    world_start(&world, SPIN_NEVER);
     gate.may_spill = true;
     gate.workspace_bytes = 0;
     struct buffer *large = new_buffer(hog, 2 * (size_t)UNIT), *small = new_buffer(late, UNIT);
@@ -272,11 +280,61 @@ static void workspace_that_can_never_fit_fails(void **state)
     call_beside_a_long_call(2 * (size_t)UNIT + 1, 0);
 }
 
+static void mail_is_read_while_a_short_job_is_stuck(void **state)
+{
+    (void)state;
+    static struct world world;
+    static char written = 'w', read;
+    struct tenant *stuck = &world.tenants[0], *other = &world.tenants[1];
+    world_start(&world, SPIN_EAGER);
+    struct buffer *first = new_buffer(stuck, UNIT), *second = new_buffer(other, UNIT);
+    copy_byte(stuck, first, true, &written);
+    copy_byte(stuck, first, false, &read);
+    assert_eventually(!is_done(&world, stuck) && gate.is_spilling &&
+                      others_sleep(&world.device->worker.mailbox));
+    copy_byte(other, second, true, &written);
+    assert_eventually(is_done(&world, other));
+
+    gate.may_spill = true;
+    buffer_release(first);
+    buffer_release(second);
+    world_stop(&world);
+    assert_int_equal(read, written);
+}
+
+static void note_outcome(struct job *job)
+{
+    *(ad_status *)job->owner = job->failure ? job->failure->error.status : AD_OK;
+    job_free(job);
+}
+
+static void a_fault_ends_a_polled_wait(void **state)
+{
+    (void)state;
+    static struct world world;
+    static char byte;
+    ad_status outcome = AD_OK;
+    world_start(&world, SPIN_EAGER);
+    gate.has_fault = true;
+    struct buffer *buffer = new_buffer(&world.tenants[0], UNIT);
+    struct job *job = job_new_copy(buffer_access(buffer, true), 0, 1, &byte);
+    assert_non_null(job);
+    job->done = note_outcome;
+    job->owner = &outcome;
+    device_submit(&world.tenants[0].lane, job);
+    assert_eventually(is_done(&world, &world.tenants[0]));
+    buffer_release(buffer);
+    world_stop(&world);
+    assert_int_equal(outcome, AD_ERROR_BACKEND);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spill_for_operands_holds_nobody_up_afterwards),
         cmocka_unit_test(a_spill_for_workspace_holds_nobody_up_afterwards),
+        cmocka_unit_test(mail_is_read_while_a_short_job_is_stuck),
+        cmocka_unit_test(a_fault_ends_a_polled_wait),
         cmocka_unit_test(workspace_waits_for_running_work),
         cmocka_unit_test(workspace_that_can_never_fit_fails),
     };
