@@ -6,6 +6,9 @@
 
 /* Division and square roots are correctly rounded, and subnormals kept, by default. */
 #define EXACT_OPTION "--fmad=false"
+/* Without it, the interpreting kernel finds each instruction's code by a binary search. */
+#define JUMP_OPTION "--jump-table-density=30"
+#define OPTIONS EXACT_OPTION " " JUMP_OPTION
 #define ARCHITECTURE_OPTION "--gpu-architecture=sm_%d"
 
 struct phrase compiler_describe(int architecture)
@@ -13,7 +16,7 @@ struct phrase compiler_describe(int architecture)
     int major = 0, minor = 0;
     nvrtcVersion(&major, &minor);
     struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "NVRTC %d.%d " EXACT_OPTION " " ARCHITECTURE_OPTION,
+    snprintf(phrase.text, sizeof phrase.text, "NVRTC %d.%d " OPTIONS " " ARCHITECTURE_OPTION,
              major, minor, architecture);
     return phrase;
 }
@@ -59,7 +62,7 @@ ad_status compiler_compile(int architecture, const char *source, struct kernel_b
     char target[48];
     snprintf(target, sizeof target, ARCHITECTURE_OPTION, architecture);
     /* Warnings would crowd an error out of the message. */
-    const char *const options[] = {target, EXACT_OPTION, "--disable-warnings"};
+    const char *const options[] = {target, EXACT_OPTION, JUMP_OPTION, "--disable-warnings"};
     result = nvrtcCompileProgram(program, sizeof options / sizeof options[0], options);
     if (result == NVRTC_SUCCESS)
         result = copy_binary(program, binary);

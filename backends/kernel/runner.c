@@ -52,6 +52,7 @@ static void call_for_interpreter(struct runner *runner)
         stock_order(&runner->customer, interpreter_recipe);
     stock_find(&runner->customer, interpreter_recipe, is_built ? PATIENCE_BUILD : PATIENCE_NONE,
                &finding, &ignored);
+    runner->setup.counters->waits = 0; /* that was no job's */
 }
 
 ad_status runner_create(const struct runner_setup *setup, struct runner **runner,

@@ -118,6 +118,8 @@ static void numbers_and_extents_compile_nothing_new(void **state)
         ad_array *y = ad_multiply(stored_iota(1000 + turn), ad_int(3 + turn));
         assert_ok(ad_eval(1, &y));
         assert_int_equal(element(y, 7), 7 * (3 + turn));
+        while (figure("kernels_pending"))
+            sleep_ms(10);
         if (turn == 0)
             compilations = figure("compilations");
     }

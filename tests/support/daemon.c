@@ -53,6 +53,7 @@ static int spawn(struct daemon *daemon, const char *const *flags)
     const struct daemon_path state = daemon_file(daemon, "state"),
                              cache = daemon_file(daemon, "cache");
     const char *shared_cache = getenv("ARRAYD_TEST_CACHE");
+    const char *kernels = getenv("ARRAYD_TEST_KERNELS");
     char backends[32];
     snprintf(backends, sizeof backends, "%.*s,cpu", (int)strcspn(test_device(), ":"),
              test_device());
@@ -64,6 +65,7 @@ static int spawn(struct daemon *daemon, const char *const *flags)
         "--state-dir", state.text,
         "--cache-dir", shared_cache && *shared_cache ? shared_cache : cache.text,
         "--backend", backends,
+        "--kernels", kernels && *kernels ? kernels : "auto",
     };
     /* clang-format on */
     int count = 0, listeners = 1;

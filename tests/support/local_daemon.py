@@ -53,6 +53,7 @@ def local_daemon(build: Path, devices: list[str], flags: Sequence[str] = ()) -> 
             *("--listen", address, "--listen", "tcp://127.0.0.1:0"),
             *("--state-dir", f"{folder}/state"),
             *("--cache-dir", os.environ.get("ARRAYD_TEST_CACHE", f"{folder}/cache")),
+            *("--kernels", os.environ.get("ARRAYD_TEST_KERNELS", "auto")),
             *flags,
         ]
         if devices:

@@ -167,41 +167,36 @@ static void write_operand(struct composer *composer, const struct instruction *i
     head->word[K_OPERAND_TERMS_END] = composer->terms;
 }
 
-static uint64_t identity_of(enum reduction reduction, ad_dtype type)
+static uint64_t identity_of(enum reduction reduction, ad_dtype carrier)
 {
     const bool highest = reduction == REDUCE_MIN || reduction == REDUCE_ARGMIN;
-    struct number number = number_int(reduction == REDUCE_PROD);
-    if (reduction != REDUCE_SUM && reduction != REDUCE_PROD) {
-        if (!dtype_is(type, AD_KIND_FLOAT)) {
-            const bool is_signed = dtype_is(type, AD_KIND_SIGNED);
-            const int bits = type == AD_BOOL ? 1 : 8 * dtype_size(type) - is_signed;
-            const uint64_t largest = UINT64_MAX >> (64 - bits);
-            return highest ? largest : is_signed ? ~largest : 0;
-        }
-        number = number_float(highest ? INFINITY : -INFINITY);
-    }
-    return number_to_scalar(&number, type).u64;
+    struct number number = number_float(highest ? INFINITY : -INFINITY);
+    if (reduction == REDUCE_SUM || reduction == REDUCE_PROD)
+        number = number_int(reduction == REDUCE_PROD);
+    else if (carrier == AD_INT64)
+        number = number_int(highest ? INT64_MAX : INT64_MIN);
+    else if (carrier == AD_UINT64)
+        number = number_uint(highest ? UINT64_MAX : 0);
+    return number_to_scalar(&number, carrier).u64;
 }
 
 static void write_reduction(struct composer *composer, k_u32 number, k_u32 group_size)
 {
-    static const enum op combines[] = {[REDUCE_SUM] = OP_add,
-                                       [REDUCE_PROD] = OP_multiply,
-                                       [REDUCE_MIN] = OP_minimum,
-                                       [REDUCE_MAX] = OP_maximum};
-    static const k_u32 searches[DTYPE_END] = {[AD_INT64] = K_SEARCH_i64,
-                                              [AD_UINT64] = K_SEARCH_u64,
-                                              [AD_FLOAT32] = K_SEARCH_f32,
-                                              [AD_FLOAT64] = K_SEARCH_f64};
+    static const k_u32 ways[] = {
+        [REDUCE_SUM] = K_BY_ADD,           [REDUCE_PROD] = K_BY_MULTIPLY,
+        [REDUCE_MIN] = K_BY_MINIMUM,       [REDUCE_MAX] = K_BY_MAXIMUM,
+        [REDUCE_ARGMIN] = K_BY_SEARCH_LOW, [REDUCE_ARGMAX] = K_BY_SEARCH_HIGH};
+    static const k_u32 carriers[DTYPE_END] = {[AD_INT64] = K_IN_i64,
+                                              [AD_UINT64] = K_IN_u64,
+                                              [AD_FLOAT32] = K_IN_f32,
+                                              [AD_FLOAT64] = K_IN_f64};
     const struct launch *launch = composer->launch;
     const struct k_machine *machine = &composer->machine;
     const struct listed_reduction *listed = &composer->listing.reductions[number];
     const struct instruction *instruction = listed->instruction;
-    const bool finds_index = schedule_finds_index(instruction);
     struct k_reduction reduction = {
-        .search = finds_index ? searches[listed->type] : K_NO_SEARCH,
-        .function = finds_index ? instruction->op == REDUCE_ARGMAX
-                                : (k_u32)function_number(combines[instruction->op], listed->type),
+        .carrier = carriers[listed->type],
+        .way = ways[instruction->op],
         .block = composer->parts + 2 * number * machine->active,
         .stretch = composer->parts + (2 * number + 1) * machine->active,
         .totals = composer->totals + number * group_size,
@@ -253,8 +248,10 @@ static struct k_cell encode(const struct composer *composer, int number)
     }
     if (line->b != LISTING_NONE) {
         cell.word[K_CODE_B] = cells_of(composer, line->b);
-        *action |= K_FETCH_B | (line->b >= LISTING_CONSTANTS ? K_CONSTANT_B : 0) |
+        *action |= (line->b >= LISTING_CONSTANTS ? K_CONSTANT_B : 0) |
                    (listing_is_wide(listing, line->b) ? K_HIGH_B : 0);
+    } else {
+        *action |= K_CONSTANT_B; /* it is fetched all the same, and cell 0 costs least */
     }
     if (line->last_reader != LISTING_NONE) {
         cell.word[K_CODE_RESULT] = cells_of(composer, number);

@@ -5,10 +5,10 @@
 #define TYPE_CONSTANT(constant, name, suffix, ...) TYPE_##suffix = (constant),
 enum { AD_DTYPES(TYPE_CONSTANT) };
 
-#define QUICK_ROW(name, from, to) [OP_##name][TYPE_##from] = K_DO_##name##_##from,
+#define ACTION_ROW(name, from, to) [OP_##name][TYPE_##from] = K_DO_##name##_##from,
 _Static_assert(K_DO_CALL == 0, "it is what the table leaves out");
-static const uint8_t actions[OP_ELEMENTWISE_END][DTYPE_END] = {
-    K_QUICK_UNARY(QUICK_ROW) K_QUICK_BINARY(QUICK_ROW) K_QUICK_DOUBLE(QUICK_ROW)};
+static const uint8_t actions[OP_ELEMENTWISE_END][DTYPE_END] = {K_QUICK_UNARY(
+    ACTION_ROW) K_QUICK_BINARY(ACTION_ROW) K_USUAL_INT64(ACTION_ROW) K_USUAL_FLOAT64(ACTION_ROW)};
 
 struct lister {
     struct listing *listing;
@@ -28,7 +28,8 @@ static int add(struct lister *lister, int action, int detail, ad_dtype type, int
 {
     struct listing *listing = lister->listing;
     const int number = listing->length++;
-    const bool fetches_a = a != LISTING_NONE && a != lister->in_place;
+    const bool fetches_a =
+        a != LISTING_NONE && (a != lister->in_place || listing_is_wide(listing, a));
     listing->lines[number] = (struct line){.action = action,
                                            .detail = detail,
                                            .a = a,
@@ -60,14 +61,14 @@ static int add_read(struct lister *lister, int action, const struct instruction 
     return instruction->type == AD_BOOL ? add_cast(lister, AD_BOOL, AD_UINT8, value) : value;
 }
 
-/* Returns the reduction's number. Narrow integers are searched as int64. */
+/* Returns the reduction's number. Narrow integers are combined as int64. */
 static int add_merge(struct lister *lister, const struct instruction *instruction)
 {
     struct listing *listing = lister->listing;
     const bool searches = schedule_finds_index(instruction);
     ad_dtype type = lister->code[instruction->args[0]].type;
     int value = lister->values[instruction->args[0]];
-    if (searches && !dtype_is(type, AD_KIND_FLOAT) && dtype_size(type) < 8) {
+    if (!dtype_is(type, AD_KIND_FLOAT) && dtype_size(type) < 8) {
         value = add_cast(lister, AD_INT64, type, value);
         type = AD_INT64;
     }
@@ -108,7 +109,8 @@ static int add_instruction(struct lister *lister, const struct instruction *inst
         return add_apply(lister, instruction);
     case CODE_SELECT:
         add(lister, K_DO_CONDITION, 0, AD_AUTO, a, LISTING_NONE);
-        return add(lister, K_DO_SELECT, 0, type, b, lister->values[instruction->args[2]]);
+        return add(lister, dtype_size(type) == 8 ? K_DO_SELECT_64 : K_DO_SELECT, 0, type, b,
+                   lister->values[instruction->args[2]]);
     case CODE_PHILOX:
         return add(lister, K_DO_CALL, function_number(FUNCTION_PHILOX, type), type, a, b);
     case CODE_MULTIPLY_HIGH:

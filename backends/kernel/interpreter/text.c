@@ -33,7 +33,6 @@ static void write_functions(FILE *out, ad_dtype type)
 
 static void write_lists(FILE *out)
 {
-    fprintf(out, "#define K_ADD_F32 %d\n", function_number(OP_add, AD_FLOAT32));
     fputs("#define K_SLOTS(X)", out);
     for (int slot = 0; slot < K_OPERANDS; slot++)
         fprintf(out, " X(%d)", slot);

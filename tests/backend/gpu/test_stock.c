@@ -85,8 +85,8 @@ static int open_runners(void **state)
                                            .toolchain = "",
                                            .interpreter = {"i", 1}};
         struct error error;
-        assert_int_equal(runner_create(&setup, &context->runner, &error), AD_OK);
         context->counters = (struct backend_counters){0};
+        assert_int_equal(runner_create(&setup, &context->runner, &error), AD_OK);
     }
     assert_int_equal(device.loaded, 1);
     return 0;

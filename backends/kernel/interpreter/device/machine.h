@@ -44,12 +44,13 @@ enum { K_TOTAL_VALUE, K_TOTAL_INDEX = 2 };
  * halves of a value, in 16 bits each. */
 enum { K_CODE_ACTION, K_CODE_A, K_CODE_B, K_CODE_RESULT };
 
-enum { K_NO_SEARCH, K_SEARCH_i64, K_SEARCH_u64, K_SEARCH_f32, K_SEARCH_f64 };
+/* A reduction combines by one of the ways, in one of the carriers of scalar/base.h. */
+enum { K_IN_f32, K_IN_f64, K_IN_i64, K_IN_u64 };
+enum { K_BY_ADD, K_BY_MULTIPLY, K_BY_MINIMUM, K_BY_MAXIMUM, K_BY_SEARCH_LOW, K_BY_SEARCH_HIGH };
 
 struct __attribute__((aligned(16))) k_reduction {
     struct k_cell identity;
-    k_u32 search;
-    k_u32 function;       /* that combines; for a search, whether it is for the largest */
+    k_u32 carrier, way;
     k_u32 block, stretch; /* rows */
     k_u32 totals;         /* a cell for each member */
     k_u32 code_end;       /* of a fold's pass */
@@ -57,10 +58,10 @@ struct __attribute__((aligned(16))) k_reduction {
 };
 
 /* An instruction's result replaces its operand `a`, and so is the next one's unless that fetches
- * another. A constant has one cell for all threads, where a register has a row. */
+ * another, as it does for any of 64 bits. A constant has one cell for all threads, where a register
+ * has a row. */
 enum {
-    K_FETCH_A = 1 << 8,
-    K_FETCH_B = 1 << 9,
+    K_FETCH_A = 1 << 9,
     K_CONSTANT_A = 1 << 10,
     K_CONSTANT_B = 1 << 11,
     K_HIGH_A = 1 << 12,
@@ -70,7 +71,8 @@ enum {
     K_DETAIL_SHIFT = 16,
 };
 
-/* The most usual operations have actions of their own, which save a call for each point. */
+/* The most usual operations have actions of their own, which save a choice for each point. The
+ * quick ones, which have only 32 bits, come last. */
 /* clang-format off */
 #define K_QUICK_UNARY(X) \
     X(abs, f32, f32) X(negative, f32, f32) X(square, f32, f32) X(sqrt, f32, f32) X(exp, f32, f32) \
@@ -78,10 +80,10 @@ enum {
 #define K_QUICK_BINARY(X) \
     X(add, f32, f32) X(subtract, f32, f32) X(multiply, f32, f32) X(divide, f32, f32) \
     X(maximum, f32, f32) X(minimum, f32, f32) X(less, f32, b8) X(greater, f32, b8) \
-    X(add, i64, i64) X(subtract, i64, i64) X(multiply, i64, i64) X(less, i64, b8) \
     X(logical_and, b8, b8)
-#define K_QUICK_DOUBLE(X) X(add, f64, f64) X(subtract, f64, f64) X(multiply, f64, f64)
-#define K_QUICK_ACTION(name, from, to) K_DO_##name##_##from,
+#define K_USUAL_INT64(X) X(add, i64, i64) X(subtract, i64, i64) X(multiply, i64, i64) X(less, i64, b8)
+#define K_USUAL_FLOAT64(X) X(add, f64, f64) X(subtract, f64, f64) X(multiply, f64, f64)
+#define K_ACTION(name, from, to) K_DO_##name##_##from,
 
 enum {
     K_DO_CALL,      /* the function in the detail */
@@ -89,13 +91,16 @@ enum {
     K_DO_LOAD,      /* the detail is an operand times 16, plus the size of its elements */
     K_DO_GATHER,    /* likewise */
     K_DO_STORE,     /* likewise */
-    K_DO_CONDITION, /* `a` decides the next selection */
-    K_DO_SELECT,
+    K_DO_SELECT_64,
     K_DO_MERGE,     /* the detail is a reduction, and `b` its index */
     K_DO_TOTAL,     /* the result of the fold in the detail */
-    K_QUICK_UNARY(K_QUICK_ACTION)
-    K_QUICK_BINARY(K_QUICK_ACTION)
-    K_QUICK_DOUBLE(K_QUICK_ACTION)
+    K_USUAL_INT64(K_ACTION)
+    K_USUAL_FLOAT64(K_ACTION)
+    K_DO_CONDITION, /* `a` decides the next selection */
+    K_DO_SELECT,
+    K_QUICK_UNARY(K_ACTION)
+    K_QUICK_BINARY(K_ACTION)
+    K_FIRST_QUICK = K_DO_CONDITION,
 };
 /* clang-format on */
 

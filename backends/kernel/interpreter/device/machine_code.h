@@ -75,11 +75,17 @@ K_FUNCTION void k_merge(const struct k_pass *pass, k_u32 number, k_u32 mask,
     if (number < pass->first_reduction || number >= pass->reductions_end)
         return;
     K_REDUCTION reduction = k_reduction_at(pass->cells, number);
-    const k_u32 search = reduction->search, function = reduction->function;
+    const k_u32 carrier = reduction->carrier, way = reduction->way;
     struct k_cell block = pass->cells[reduction->block + K_THREAD];
-    K_EACH (point)
-        if (mask >> point & 1)
-            k_combine(search, function, &block, k_get(value, point), k_get(index, point));
+    if (carrier == K_IN_f32 && way == K_BY_ADD) {
+        K_EACH (point)
+            if (mask >> point & 1)
+                k_combine_f32(K_BY_ADD, &block, k_get(value, point), 0);
+    } else {
+        K_EACH (point)
+            if (mask >> point & 1)
+                k_combine(carrier, way, &block, k_get(value, point), k_get(index, point));
+    }
     pass->cells[reduction->block + K_THREAD] = block;
 }
 
@@ -89,34 +95,56 @@ K_FUNCTION void k_total(const struct k_pass *pass, k_u32 number, struct k_value 
     const struct k_cell total = pass->cells[reduction->totals + pass->leader];
     K_EACH (point)
         k_set(result, point,
-              reduction->search ? k_pair(total, K_TOTAL_INDEX) : k_pair(total, K_TOTAL_VALUE), 8);
+              reduction->way >= K_BY_SEARCH_LOW ? k_pair(total, K_TOTAL_INDEX)
+                                                : k_pair(total, K_TOTAL_VALUE),
+              8);
 }
 
-#define K_QUICK_CASE(action, to, value)                          \
+#define K_ACTION_CASE(action, to, value)                         \
     case action:                                                 \
         K_EACH (point)                                           \
             k_set(a, point, k_bits_##to(value), sizeof(k_##to)); \
         break;
 #define K_UNARY_CASE(name, from, to) \
-    K_QUICK_CASE(K_DO_##name##_##from, to, k_##name##_##from(k_as_##from(k_get(a, point))))
-#define K_BINARY_CASE(name, from, to)      \
-    K_QUICK_CASE(K_DO_##name##_##from, to, \
-                 k_##name##_##from(k_as_##from(k_get(a, point)), k_as_##from(k_get(b, point))))
+    K_ACTION_CASE(K_DO_##name##_##from, to, k_##name##_##from(k_as_##from(k_get(a, point))))
+#define K_BINARY_CASE(name, from, to)       \
+    K_ACTION_CASE(K_DO_##name##_##from, to, \
+                  k_##name##_##from(k_as_##from(k_get(a, point)), k_as_##from(k_get(b, point))))
 
-K_FUNCTION void k_act(const struct k_pass *pass, k_u32 action, k_u32 mask, k_u32 *condition,
-                      struct k_value *a, const struct k_value *b)
+K_FUNCTION void k_act_quickly(k_u32 action, k_u32 *condition, struct k_value *a,
+                              const struct k_value *b)
+{
+    switch (action & 0xff) {
+        K_QUICK_UNARY(K_UNARY_CASE)
+        K_QUICK_BINARY(K_BINARY_CASE)
+    case K_DO_CONDITION:
+        *condition = 0;
+        K_EACH (point)
+            *condition |= (a->low.word[point] & 1) << point;
+        break;
+    case K_DO_SELECT:
+        K_EACH (point)
+            k_set(a, point, *condition >> point & 1 ? k_get(a, point) : k_get(b, point), 4);
+        break;
+    }
+}
+
+K_FUNCTION void k_act(const struct k_pass *pass, k_u32 action, k_u32 mask, k_u32 condition,
+                      struct k_value *a, struct k_value *b)
 {
     const k_u32 detail = action >> K_DETAIL_SHIFT;
     k_u64 addresses[K_WIDTH];
     switch (action & 0xff) {
-        K_QUICK_UNARY(K_UNARY_CASE)
-        K_QUICK_BINARY(K_BINARY_CASE)
+        K_USUAL_INT64(K_BINARY_CASE)
 #if K_HAS_F64
-        K_QUICK_DOUBLE(K_BINARY_CASE)
+        K_USUAL_FLOAT64(K_BINARY_CASE)
 #endif
     case K_DO_CALL:
-        K_EACH (point)
-            k_set(a, point, k_call(detail, k_get(a, point), k_get(b, point)), 8);
+#pragma unroll 1
+        for (int point = 0; point < K_WIDTH; point++) {
+            k_rotate(a, k_call(detail, k_get(a, 0), k_get(b, 0)));
+            k_rotate(b, 0);
+        }
         break;
     case K_DO_INDEX:
         k_find(pass->cells, detail, addresses);
@@ -134,14 +162,9 @@ K_FUNCTION void k_act(const struct k_pass *pass, k_u32 action, k_u32 mask, k_u32
         k_find(pass->cells, detail / 16, addresses);
         k_write(addresses, detail % 16, mask, a);
         break;
-    case K_DO_CONDITION:
-        *condition = 0;
+    case K_DO_SELECT_64:
         K_EACH (point)
-            *condition |= (a->low.word[point] & 1) << point;
-        break;
-    case K_DO_SELECT:
-        K_EACH (point)
-            k_set(a, point, *condition >> point & 1 ? k_get(a, point) : k_get(b, point), 8);
+            k_set(a, point, condition >> point & 1 ? k_get(a, point) : k_get(b, point), 8);
         break;
     case K_DO_MERGE:
         k_merge(pass, detail, mask, a, b);
@@ -157,7 +180,7 @@ K_FUNCTION void k_run(const struct k_pass *pass, k_u32 mask)
 {
     K_CELLS_POINTER cells = pass->cells;
     K_CELLS_POINTER own = cells + K_THREAD;
-    struct k_value a = {{{0}}, {{0}}}, b = a;
+    struct k_cell in_place = {{0}};
     k_u32 condition = 0;
 #pragma unroll 1
     for (k_u32 at = ((K_MACHINE)cells)->code; at < pass->code_end; at++) {
@@ -166,17 +189,21 @@ K_FUNCTION void k_run(const struct k_pass *pass, k_u32 mask)
         K_CELLS_POINTER from_a = action & K_CONSTANT_A ? cells : own;
         K_CELLS_POINTER from_b = action & K_CONSTANT_B ? cells : own;
         if (action & K_FETCH_A)
-            a.low = from_a[code.word[K_CODE_A] & 0xffff];
-        if (action & K_FETCH_B)
-            b.low = from_b[code.word[K_CODE_B] & 0xffff];
-        if (action & K_HIGH_A)
-            a.high = from_a[code.word[K_CODE_A] >> 16];
-        if (action & K_HIGH_B)
-            b.high = from_b[code.word[K_CODE_B] >> 16];
-        k_act(pass, action, mask, &condition, &a, &b);
+            in_place = from_a[code.word[K_CODE_A] & 0xffff];
+        struct k_value a = {in_place, {{0}}}, b = {from_b[code.word[K_CODE_B] & 0xffff], {{0}}};
+        if ((action & 0xff) >= K_FIRST_QUICK) {
+            k_act_quickly(action, &condition, &a, &b);
+        } else {
+            if (action & K_HIGH_A)
+                a.high = from_a[code.word[K_CODE_A] >> 16];
+            if (action & K_HIGH_B)
+                b.high = from_b[code.word[K_CODE_B] >> 16];
+            k_act(pass, action, mask, condition, &a, &b);
+            if (action & K_KEEP_HIGH)
+                own[code.word[K_CODE_RESULT] >> 16] = a.high;
+        }
+        in_place = a.low;
         if (action & K_KEEP)
-            own[code.word[K_CODE_RESULT] & 0xffff] = a.low;
-        if (action & K_KEEP_HIGH)
-            own[code.word[K_CODE_RESULT] >> 16] = a.high;
+            own[code.word[K_CODE_RESULT] & 0xffff] = in_place;
     }
 }

@@ -3,10 +3,8 @@
  * walks all its axes. */
 
 #ifdef __OPENCL_VERSION__
-#define K_CALLED static __attribute__((noinline))
 #define K_ADDRESS(type, address) ((__global type *)(address))
 #else
-#define K_CALLED __device__ __noinline__
 /* Not __cvta_global_to_generic, with which the optimiser of CUDA 13.0 never ends. */
 #define K_ADDRESS(type, address) ((type *)(address))
 #endif
@@ -88,7 +86,7 @@ K_FUNCTION void k_add_cell(K_CELLS_POINTER cells, K_REDUCTION reduction, k_u32 t
 {
     const struct k_cell part = cells[from];
     struct k_cell total = cells[to];
-    k_combine(reduction->search, reduction->function, &total, k_pair(part, K_TOTAL_VALUE),
+    k_combine(reduction->carrier, reduction->way, &total, k_pair(part, K_TOTAL_VALUE),
               k_pair(part, K_TOTAL_INDEX));
     cells[to] = total;
 }
@@ -180,11 +178,12 @@ K_FUNCTION void k_write_totals(const struct k_pass *pass, k_u32 member)
         k_u64 addresses[K_WIDTH];
         k_find(pass->cells, reduction->operand, addresses);
         k_u64 address = addresses[0] + K_SPLIT * reduction->split_stride;
-        if (reduction->search) {
+        const bool searches = reduction->way >= K_BY_SEARCH_LOW;
+        if (searches) {
             *K_ADDRESS(k_u64, address) = k_pair(total, K_TOTAL_INDEX);
             address += sizeof(k_u64);
         }
-        if (!reduction->search || K_SPLIT_COUNT > 1)
+        if (!searches || K_SPLIT_COUNT > 1)
             k_write_bits(address, reduction->value_bytes, k_pair(total, K_TOTAL_VALUE));
     }
 }

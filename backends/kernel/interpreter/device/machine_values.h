@@ -1,5 +1,5 @@
 /* Values as bits, and the functions on them. The generator lists those as X(number, result type,
- * expression of `a` and `b`) in K_FUNCTIONS, and as K_ADD_F32 gives the number of one. */
+ * expression of `a` and `b`) in K_FUNCTIONS. */
 #include "b8.h"
 #include "f16.h"
 #include "f32.h"
@@ -75,7 +75,7 @@ K_FUNCTION void k_set(struct k_value *value, int point, k_u64 bits, int bytes)
     case number:                                  \
         return k_bits_##type(expression);
 
-K_CALLED k_u64 k_call(k_u32 function, k_u64 a, k_u64 b)
+K_FUNCTION k_u64 k_call(k_u32 function, k_u64 a, k_u64 b)
 {
     switch (function) {
         K_FUNCTIONS(K_FUNCTION_CASE)
@@ -83,41 +83,61 @@ K_CALLED k_u64 k_call(k_u32 function, k_u64 a, k_u64 b)
     return 0;
 }
 
-#define K_SEARCH_CASE(type)                                                   \
-    case K_SEARCH_##type: {                                                   \
-        const k_##type old = k_as_##type(held), fresh = k_as_##type(offered); \
-        if (old != old || fresh != fresh)                                     \
-            return (fresh != fresh) - (old != old);                           \
-        return ((fresh > old) - (fresh < old)) * (wants_largest ? 1 : -1);    \
-    }
-
-/* Positive if the offered value is the more extreme, and 0 for a tie. */
-K_CALLED int k_compare(k_u32 search, k_u32 wants_largest, k_u64 held, k_u64 offered)
+/* Moves each point down by one, so that a loop which is not unrolled can keep to registers. */
+K_FUNCTION void k_rotate(struct k_value *value, k_u64 last)
 {
-    switch (search) {
-        K_SEARCH_CASE(i64)
-        K_SEARCH_CASE(u64)
-        K_SEARCH_CASE(f32)
-#if K_HAS_F64
-        K_SEARCH_CASE(f64)
-#endif
-    }
-    return 0;
+    K_EACH (point)
+        k_set(value, point, point + 1 < K_WIDTH ? k_get(value, (point + 1) % K_WIDTH) : last, 8);
 }
 
-K_FUNCTION void k_combine(k_u32 search, k_u32 function, struct k_cell *total, k_u64 value,
-                          k_u64 index)
+#define K_COMBINER(type)                                                                           \
+    K_FUNCTION void k_combine_##type(k_u32 way, struct k_cell *total, k_u64 value, k_u64 index)    \
+    {                                                                                              \
+        const k_##type held = k_as_##type(k_pair(*total, K_TOTAL_VALUE));                          \
+        const k_##type offered = k_as_##type(value);                                               \
+        k_##type result = held;                                                                    \
+        if (way == K_BY_ADD)                                                                       \
+            result = k_add_##type(held, offered);                                                  \
+        else if (way == K_BY_MAXIMUM)                                                              \
+            result = k_maximum_##type(held, offered);                                              \
+        else if (way == K_BY_MINIMUM)                                                              \
+            result = k_minimum_##type(held, offered);                                              \
+        else if (way == K_BY_MULTIPLY)                                                             \
+            result = k_multiply_##type(held, offered);                                             \
+        else if (k_wins(way == K_BY_SEARCH_LOW ? offered < held : offered > held, offered == held, \
+                        offered != offered, held != held, total, index))                           \
+            result = offered;                                                                      \
+        k_set_pair(total, K_TOTAL_VALUE, k_bits_##type(result));                                   \
+    }
+
+/* Whether a search takes the offer, whose index it then has taken. */
+K_FUNCTION bool k_wins(bool beats, bool ties, bool is_nan, bool holds_nan, struct k_cell *total,
+                       k_u64 index)
 {
-    const k_u64 held = k_pair(*total, K_TOTAL_VALUE);
-    if (search == K_NO_SEARCH) {
-        k_set_pair(total, K_TOTAL_VALUE,
-                   function == K_ADD_F32 ? k_bits_f32(k_add_f32(k_as_f32(held), k_as_f32(value)))
-                                         : k_call(function, held, value));
-        return;
-    }
-    const int order = k_compare(search, function, held, value);
-    if (order > 0 || (order == 0 && (k_i64)index < (k_i64)k_pair(*total, K_TOTAL_INDEX))) {
-        k_set_pair(total, K_TOTAL_VALUE, value);
-        k_set_pair(total, K_TOTAL_INDEX, index);
-    }
+    const k_u64 held = k_pair(*total, K_TOTAL_INDEX);
+    const bool wins = beats | (is_nan & !holds_nan) |
+                      ((ties | (is_nan & holds_nan)) & ((k_i64)index < (k_i64)held));
+    k_set_pair(total, K_TOTAL_INDEX, wins ? index : held);
+    return wins;
+}
+
+K_COMBINER(f32)
+K_COMBINER(i64)
+K_COMBINER(u64)
+#if K_HAS_F64
+K_COMBINER(f64)
+#endif
+
+K_FUNCTION void k_combine(k_u32 carrier, k_u32 way, struct k_cell *total, k_u64 value, k_u64 index)
+{
+    if (carrier == K_IN_f32)
+        k_combine_f32(way, total, value, index);
+    else if (carrier == K_IN_i64)
+        k_combine_i64(way, total, value, index);
+    else if (carrier == K_IN_u64)
+        k_combine_u64(way, total, value, index);
+#if K_HAS_F64
+    else
+        k_combine_f64(way, total, value, index);
+#endif
 }
