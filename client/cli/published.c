@@ -4,6 +4,7 @@
 #include "client/src/chain.h"
 #include "client/src/published.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 static ad_status report(ad_status status, struct error *error)
@@ -13,21 +14,62 @@ static ad_status report(ad_status status, struct error *error)
     return status;
 }
 
-ad_status run_put(ad_session *session, const struct command_line *line, struct error *error)
+static _Atomic(ad_session *) transferring;
+static volatile sig_atomic_t caught;
+
+static void on_signal(int number)
 {
-    ad_array *x = ad_load(session, line->arguments[0]);
-    const unsigned flags = AD_PERSIST | (line->options & OPTION_PUBLIC ? AD_PUBLIC : 0);
-    const ad_status status = report(ad_publish(line->arguments[1], x, flags), error);
+    caught = number;
+    ad_interrupt(transferring); // NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe there
+}
+
+static bool on_progress(void *context, const ad_transfer *transfer)
+{
+    return ad_progress_bar(context, transfer) && !caught;
+}
+
+/* The first signal lets the transfer clean up after itself, and a second one does not. */
+static void watch_transfer(ad_session *session)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    transferring = session;
+    ad_set_progress(session, on_progress, NULL);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND}, old;
+        sigemptyset(&action.sa_mask);
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+/* Takes the array. A shell stops its loop only if the program dies of the signal. */
+static ad_status end_transfer(ad_session *session, ad_array *x, ad_status status,
+                              struct error *error)
+{
+    report(status, error);
+    transferring = NULL;
+    if (caught) {
+        ad_disconnect(session);
+        raise(caught);
+    }
     ad_release(x);
     return status;
 }
 
+ad_status run_put(ad_session *session, const struct command_line *line, struct error *error)
+{
+    watch_transfer(session);
+    ad_array *x = ad_load(session, line->arguments[0]);
+    const unsigned flags = AD_PERSIST | (line->options & OPTION_PUBLIC ? AD_PUBLIC : 0);
+    const ad_status status = caught ? AD_OK : ad_publish(line->arguments[1], x, flags);
+    return end_transfer(session, x, status, error);
+}
+
 ad_status run_get(ad_session *session, const struct command_line *line, struct error *error)
 {
+    watch_transfer(session);
     ad_array *x = published_attach(session, line->arguments[0], NULL);
-    const ad_status status = report(ad_save(x, line->arguments[1]), error);
-    ad_release(x);
-    return status;
+    return end_transfer(session, x, caught ? AD_OK : ad_save(x, line->arguments[1]), error);
 }
 
 ad_status run_rm(ad_session *session, const struct command_line *line, struct error *error)

@@ -275,6 +275,10 @@ AD_API ad_status ad_eval(int count, ad_array *const *arrays);
 /* Copies the elements in row-major order. `bytes` must be ad_nbytes(x). */
 AD_API ad_status ad_download(ad_array *x, void *data, size_t bytes);
 
+/* The same for several arrays of one session, which are computed together and share their round
+ * trips. data[i] has room for ad_nbytes(arrays[i]). */
+AD_API ad_status ad_download_many(int count, ad_array *const *arrays, void *const *data);
+
 /* The only element of x. A value of a higher kind than the C type, or out of its range, is an
  * error; ad_item_bool tests any value for nonzero. */
 AD_API ad_status ad_item_bool(ad_array *x, bool *value);
@@ -292,6 +296,26 @@ AD_API ad_status ad_format(ad_array *x, int precision, char **text);
  * leaves an existing file as it was. */
 AD_API ad_array *ad_load(ad_session *session, const char *path);
 AD_API ad_status ad_save(ad_array *x, const char *path);
+
+/* ---- Progress of uploads, downloads, loads and saves above 1 MiB ---- */
+
+typedef struct ad_transfer {
+    bool is_upload;
+    bool has_ended; /* in the last report, which also comes after a failure */
+    uint64_t bytes_done, bytes;
+    double seconds; /* for a download, since its first bytes came: computing does not count */
+} ad_transfer;
+
+/* Runs on the transfer's thread at its start, after each MiB and at its end, and may call the
+ * library. Returning false before the end stops the transfer with AD_ERROR_INTERRUPTED. */
+typedef bool ad_progress(void *context, const ad_transfer *transfer);
+
+/* For the session's later transfers. NULL, the default, reports nothing. */
+AD_API void ad_set_progress(ad_session *session, ad_progress *progress, void *context);
+
+/* An ad_progress that needs no context. If stderr is a terminal, it draws a bar there once a
+ * transfer has taken half a second, and wipes it at the end. */
+AD_API bool ad_progress_bar(void *context, const ad_transfer *transfer);
 
 #include "arrayd_published.h"
 

@@ -261,7 +261,11 @@ ad_array *array_reserve(ad_session *session, struct call *call, const struct wai
         free(array);
         return chain_open();
     }
-    const ad_status status = request_await(&session->connection, &request, wait, chain_error());
+    ad_status status = AD_OK;
+    if (session->window.offered)
+        status = request_await(&session->connection, &request, wait, chain_error());
+    else
+        request_forget(&session->connection, &request);
     request_abandon(&session->connection, &request);
     session_unlock(session);
 

@@ -42,7 +42,8 @@ ad_array *array_call(ad_session *session, struct call *call, int count, ad_array
 /* The same for `x op= y`, where the call is `x op y`. */
 ad_status array_call_inplace(struct call *call, ad_array *const operands[2]);
 
-/* Like array_call of `empty`, but waits until the daemon has memory for `write` to fill. */
+/* Like array_call of `empty`, for `write` to fill. It waits for the daemon's consent only where
+ * there is a window: elsewhere that costs a round trip, and the writes report a refusal. */
 ad_array *array_reserve(ad_session *session, struct call *call, const struct wait *wait);
 
 ad_array *array_from_number(struct number number);

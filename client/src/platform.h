@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 /* How many cores this process may run on. */
 int platform_core_count(void);
@@ -17,6 +18,14 @@ void *platform_map_slate(int descriptor, size_t bytes);
 
 /* Makes a TCP socket fail within minutes once its peer has vanished. */
 void platform_keep_alive(int socket);
+
+/* The width of a terminal, or 0 if it is unknown. */
+int platform_terminal_columns(int terminal);
+
+/* Opens for writing a file in this folder that has no name, and so ends with the process until it
+ * is given one. -1 where that is not possible. */
+int platform_open_unnamed(const char *folder, mode_t mode);
+bool platform_name_file(int file, const char *path); /* sets errno */
 
 /* Closes every descriptor from `first` up. Async-signal-safe. */
 void platform_close_from(int first);

@@ -29,29 +29,48 @@ static void place_corner(struct excerpt *excerpt, unsigned far, const char *corn
     }
 }
 
-static ad_status fetch_corner(ad_array *x, struct excerpt *excerpt, unsigned far)
+static ad_array *corner_of(ad_array *x, const struct excerpt *excerpt, unsigned far)
 {
     ad_index index[AD_MAX_DIMS];
     for (int axis = 0; axis < excerpt->ndim; axis++)
         index[axis] = !excerpt->cut[axis] ? AD_WHOLE
                       : far >> axis & 1   ? ad_range(-EDGE, AD_NONE)
                                           : ad_range(0, EDGE);
-    ad_array *view = ad_getitem(x, excerpt->ndim, index);
-    if (!view)
-        return ad_last_status();
-    char *corner = malloc(ad_nbytes(view));
-    const ad_status status =
-        corner ? transfer_download(view, &(struct host_side){.memory = corner}) : out_of_memory();
-    if (corner && status == AD_OK)
-        place_corner(excerpt, far, corner, (size_t)ad_size(view));
-    free(corner);
-    ad_release(view);
+    return ad_getitem(x, excerpt->ndim, index);
+}
+
+/* `far` runs through every subset of `cuts`, of which there are `count`. */
+static ad_status fetch_corners(ad_array *x, struct excerpt *excerpt, unsigned cuts, size_t count)
+{
+    const size_t elements = excerpt->count / count;
+    const size_t bytes = elements * ad_dtype_size(excerpt->dtype);
+    ad_array **views = calloc(count, sizeof(ad_array *));
+    void **targets = calloc(count, sizeof(void *));
+    char *corners = calloc(count, bytes);
+    ad_status status = views && targets && corners ? AD_OK : out_of_memory();
+    unsigned made = 0;
+    for (unsigned far = cuts; status == AD_OK && made < count; far = (far - 1) & cuts, made++) {
+        targets[made] = corners + made * bytes;
+        views[made] = corner_of(x, excerpt, far);
+        status = views[made] ? AD_OK : ad_last_status();
+    }
+    if (status == AD_OK)
+        status = transfer_download_many(count, views, targets);
+    for (unsigned i = 0, far = cuts; i < made; i++, far = (far - 1) & cuts) {
+        if (status == AD_OK)
+            place_corner(excerpt, far, targets[i], elements);
+        ad_release(views[i]);
+    }
+    free(corners);
+    free(targets);
+    free(views);
     return status;
 }
 
 static ad_status fetch_excerpt(ad_array *x, struct excerpt *excerpt)
 {
     unsigned cuts = 0;
+    size_t corners = 1;
     *excerpt = (struct excerpt){.dtype = ad_dtype_of(x), .ndim = ad_ndim(x), .count = 1};
     for (int axis = 0; axis < excerpt->ndim; axis++) {
         const int64_t extent = ad_shape(x)[axis], edges = EDGE + EDGE;
@@ -59,19 +78,14 @@ static ad_status fetch_excerpt(ad_array *x, struct excerpt *excerpt)
         excerpt->shape[axis] = excerpt->cut[axis] ? edges : extent;
         excerpt->count *= (size_t)excerpt->shape[axis];
         cuts |= (unsigned)excerpt->cut[axis] << axis;
+        corners <<= excerpt->cut[axis];
     }
     excerpt->elements = calloc(excerpt->count + 1, ad_dtype_size(excerpt->dtype));
     if (!excerpt->elements)
         return out_of_memory();
     if (!cuts)
         return transfer_download(x, &(struct host_side){.memory = excerpt->elements});
-
-    /* `far` runs through every subset of `cuts`. */
-    for (unsigned far = cuts;; far = (far - 1) & cuts) {
-        const ad_status status = fetch_corner(x, excerpt, far);
-        if (status != AD_OK || far == 0)
-            return status;
-    }
+    return fetch_corners(x, excerpt, cuts, corners);
 }
 
 static ad_status render(const struct excerpt *excerpt, int precision, char **text)

@@ -68,6 +68,31 @@ ad_status ad_download(ad_array *x, void *data, size_t bytes)
     return chain_end(transfer_download(x, &(struct host_side){.memory = data}));
 }
 
+static ad_status check_downloads(int count, ad_array *const *arrays, void *const *data)
+{
+    if (count < 0 || (count > 0 && (!arrays || !data)))
+        return error_set(chain_error(), AD_ERROR_VALUE, "download: a list is missing");
+    for (int i = 0; i < count; i++) {
+        const ad_status status = array_require(arrays[i], "download");
+        if (status != AD_OK)
+            return status;
+        if (arrays[i]->session != arrays[0]->session)
+            return error_set(chain_error(), AD_ERROR_HANDLE,
+                             "download: the arrays belong to different sessions");
+        if (!data[i] && ad_nbytes(arrays[i]) > 0)
+            return error_set(chain_error(), AD_ERROR_VALUE, "download: data[%d] is NULL", i);
+    }
+    return AD_OK;
+}
+
+ad_status ad_download_many(int count, ad_array *const *arrays, void *const *data)
+{
+    const ad_status status = check_downloads(count, arrays, data);
+    if (status != AD_OK || count == 0)
+        return chain_end(status);
+    return chain_end(transfer_download_many((size_t)count, arrays, data));
+}
+
 static ad_status fetch_item(ad_array *x, struct number *number)
 {
     *number = x->argument.number;

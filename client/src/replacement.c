@@ -1,9 +1,11 @@
 #include "client/src/replacement.h"
 
+#include "client/src/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdbool.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,6 +30,17 @@ static bool name_files(struct replacement *replacement, const char *path, bool e
                     replacement->target, random) < PATH_MAX;
 }
 
+static int create(struct replacement *replacement, mode_t mode)
+{
+    char copy[PATH_MAX];
+    memcpy(copy, replacement->temporary, strlen(replacement->temporary) + 1);
+    const int unnamed = platform_open_unnamed(dirname(copy), mode);
+    replacement->is_unnamed = unnamed >= 0;
+    return unnamed >= 0
+               ? unnamed
+               : open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+}
+
 ad_status replacement_open(struct replacement *replacement, const char *path, struct error *error)
 {
     struct stat facts;
@@ -42,8 +55,7 @@ ad_status replacement_open(struct replacement *replacement, const char *path, st
     if ((exists && access(path, W_OK) != 0) || !name_files(replacement, path, exists))
         return failure(error);
     const mode_t mode = exists ? facts.st_mode & 0777 : 0666;
-    const int descriptor =
-        open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    const int descriptor = create(replacement, mode);
     if (descriptor < 0)
         return failure(error);
     if (exists)
@@ -63,6 +75,9 @@ ad_status replacement_close(struct replacement *replacement, ad_status status, s
     const bool renames = replacement->temporary[0];
     if (status == AD_OK &&
         (fflush(file) != 0 || ferror(file) || (renames && fsync(fileno(file)) != 0)))
+        status = failure(error);
+    if (status == AD_OK && renames && replacement->is_unnamed &&
+        !platform_name_file(fileno(file), replacement->temporary))
         status = failure(error);
     if (fclose(file) != 0 && status == AD_OK)
         status = failure(error);

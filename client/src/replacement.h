@@ -5,12 +5,14 @@
 #include "proto/error.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 struct replacement {
     FILE *file;
     char target[PATH_MAX];
     char temporary[PATH_MAX]; /* empty for a device or a pipe, which is written directly */
+    bool is_unnamed;          /* until it is complete, so that even a crash leaves nothing */
 };
 
 /* A link is followed, and an existing file's permissions are kept. */

@@ -66,14 +66,19 @@ void request_cancel(struct connection *connection, const struct request *request
     connection_push(connection);
 }
 
-void request_abandon(struct connection *connection, struct request *request)
+void request_forget(struct connection *connection, struct request *request)
 {
-    request_cancel(connection, request);
     if (!request->pending)
         return;
     *find(connection, request->id) = request->next;
     request->pending = false;
     connection->unwanted_responses++;
+}
+
+void request_abandon(struct connection *connection, struct request *request)
+{
+    request_cancel(connection, request);
+    request_forget(connection, request);
 }
 
 ad_status request_finish(struct connection *connection, struct request *request,

@@ -33,6 +33,9 @@ ad_status request_await(struct connection *connection, struct request *request,
 void request_cancel(struct connection *connection, const struct request *request);
 void request_abandon(struct connection *connection, struct request *request);
 
+/* Lets a request run its course with nobody to take the response. */
+void request_forget(struct connection *connection, struct request *request);
+
 /* Commits, awaits and, if need be, abandons. */
 ad_status request_finish(struct connection *connection, struct request *request,
                          const struct wait *wait, struct error *error);

@@ -7,6 +7,7 @@
 #include "client/src/footprint.h"
 #include "client/src/handles.h"
 #include "client/src/pace.h"
+#include "client/src/progress.h"
 #include "client/src/reply.h"
 #include "client/src/slate.h"
 #include "client/src/window.h"
@@ -34,6 +35,7 @@ struct ad_session {
     struct pace pace;
     struct window window;
     struct slate_order slate_order;
+    struct watcher watcher;
 
     /* For fork.c: */
     ad_session *next;

@@ -13,10 +13,19 @@ struct host_side {
     void *context;
 };
 
-/* Like array_call of `asarray`, at any size. The call needs everything but its bytes. */
+struct part {
+    ad_array *array;
+    struct host_side host;
+};
+
+/* Like array_call of `asarray`, at any size. The call needs everything but its bytes. Without a
+ * window it returns once they are sent, and a failure may show only when the array is read. */
 ad_array *transfer_upload(ad_session *session, struct call *call, const struct host_side *source);
 
 /* `x` has passed array_require. The target is not touched after this returns. */
 ad_status transfer_download(ad_array *x, const struct host_side *target);
+
+/* The same for one or more arrays of one session, without a round trip for each. */
+ad_status transfer_download_many(size_t count, ad_array *const *arrays, void *const *targets);
 
 #endif

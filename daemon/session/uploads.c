@@ -28,27 +28,38 @@ static ad_status reserve(struct arrays *arrays, uint32_t number, const struct ar
     return arrays_bind(arrays, number, cell, type) ? AD_OK : error_no_memory(error);
 }
 
-ad_status handle_reserve(struct session *session, const struct message *message,
-                         struct error *error)
+static ad_status check_and_reserve(struct session *session, uint32_t number,
+                                   const msgpack_object_array *parameters, struct error *error)
 {
     const struct device_list *devices = &session->service->registry.list;
     struct call call;
     struct call_storage storage;
     struct outcome outcome;
-    const msgpack_object_array *results = calls_results(&message->parameters);
-    window_set_resting(&session->window, false);
-    if (!results || results->size != 1)
-        return error_set(error, AD_ERROR_VALUE, "reserve: the result list must hold one handle");
-    if (call_decode(OP_empty, &message->parameters, devices, &call, &storage, error) != AD_OK)
+    if (call_decode(OP_empty, parameters, devices, &call, &storage, error) != AD_OK)
         return error_prefix(error, "reserve");
     if (call.device == DEFAULT_DEVICE)
         call.device = session->arrays->default_device;
     if (call_check(&call, devices, &outcome, error) != AD_OK)
         return error_prefix(error, "reserve");
-    if (reserve(session->arrays, (uint32_t)results->ptr->via.u64, &outcome.type, error) != AD_OK)
-        return error->status;
-    session_respond_nil(session, message->id);
-    return AD_OK;
+    return reserve(session->arrays, number, &outcome.type, error);
+}
+
+ad_status handle_reserve(struct session *session, const struct message *message,
+                         struct error *error)
+{
+    const msgpack_object_array *results = calls_results(&message->parameters);
+    window_set_resting(&session->window, false);
+    if (!results || results->size != 1)
+        return error_set(error, AD_ERROR_VALUE, "reserve: the result list must hold one handle");
+    const uint32_t number = (uint32_t)results->ptr->via.u64;
+    if (check_and_reserve(session, number, &message->parameters, error) == AD_OK) {
+        session_respond_nil(session, message->id);
+        return AD_OK;
+    }
+    /* The client may have gone on without waiting. */
+    if (!calls_mark(session->arrays, results, failure_new(error), false))
+        arrays_release(session->arrays, number);
+    return error->status;
 }
 
 /* The bytes of a write: in the window, or else in the message. */
@@ -95,9 +106,13 @@ ad_status handle_write(struct session *session, const struct message *message, s
     struct handle *handle;
     uint64_t offset, length;
     void *in_window;
-    if (arrays_lookup(session->arrays, read_item(&message->parameters, 0), &handle, error) !=
-            AD_OK ||
-        find_bytes(session, handle, data, &in_window, &length, error) != AD_OK ||
+    if (arrays_lookup(session->arrays, read_item(&message->parameters, 0), &handle, error) != AD_OK)
+        return error_prefix(error, "write");
+    if (handle->cell->failure) {
+        *error = handle->cell->failure->error;
+        return error->status;
+    }
+    if (find_bytes(session, handle, data, &in_window, &length, error) != AD_OK ||
         check_chunk(handle->cell, read_item(&message->parameters, 1), length, &offset, error) !=
             AD_OK)
         return error_prefix(error, "write");

@@ -6,6 +6,7 @@ import os
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._array import Array, ArrayLike
@@ -14,7 +15,7 @@ from ._creation import asarray
 
 # fmt: off
 __all__ = [
-    "__array_namespace_info__", "connect", "eval", "load", "memory_info", "save",
+    "__array_namespace_info__", "connect", "eval", "fetch", "load", "memory_info", "save",
     "set_default_device",
 ]
 # fmt: on
@@ -42,6 +43,16 @@ def connect(address: str | None = None, *, token: str | None = None) -> None:
     their session, and cannot be combined with later ones.
     """
     _core.connect(address, token)
+
+
+def fetch(*arrays: Array) -> tuple[NDArray[Any], ...]:
+    """A NumPy copy of each array. They are computed together, and come in one round trip."""
+    for x in arrays:
+        if not isinstance(x, Array):
+            raise TypeError(f"fetch: it needs arrayd arrays, not {type(x)}")
+    hosts = tuple(np.empty(x.shape, x.dtype) for x in arrays)
+    _core.download_many(*zip(arrays, hosts, strict=True))
+    return hosts
 
 
 def memory_info(device: str | None = None) -> MemoryInfo:

@@ -23,6 +23,7 @@ typedef PyObject *fast_function(PyObject *module, PyObject *const *arguments, Py
 /* ---- wait.c ---- */
 
 void wait_install(void);
+ad_progress wait_report_progress; /* needs no GIL */
 
 /* Runs calls of the library, and raises their failure. The GIL is released from their first wait
  * on, so `work` must not touch Python. Out of memory, it collects garbage and runs once more. */

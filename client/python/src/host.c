@@ -87,6 +87,54 @@ static PyObject *core_download(PyObject *module, PyObject *arguments)
     return succeeded ? Py_NewRef(Py_None) : NULL;
 }
 
+struct fetching {
+    int count;
+    ad_array **arrays;
+    void **data;
+    Py_buffer *buffers;
+};
+
+static ad_status fetch_work(void *context)
+{
+    const struct fetching *fetching = context;
+    return ad_download_many(fetching->count, fetching->arrays, fetching->data);
+}
+
+static bool add_download(struct fetching *fetching, PyObject *pair)
+{
+    PyObject *x;
+    Py_buffer *buffer = &fetching->buffers[fetching->count];
+    if (!PyArg_Parse(pair, "(O!w*)", imports.array_base, &x, buffer))
+        return false;
+    fetching->arrays[fetching->count] = array_of(x);
+    fetching->data[fetching->count++] = buffer->buf;
+    if ((size_t)buffer->len == ad_nbytes(array_of(x)))
+        return true;
+    PyErr_SetString(PyExc_ValueError, "download: the buffer is not of the array's size");
+    return false;
+}
+
+static PyObject *core_download_many(PyObject *module, PyObject *pairs)
+{
+    (void)module;
+    const size_t count = (size_t)PyTuple_Size(pairs);
+    struct fetching fetching = {.arrays = PyMem_Calloc(count, sizeof(ad_array *)),
+                                .data = PyMem_Calloc(count, sizeof(void *)),
+                                .buffers = PyMem_Calloc(count, sizeof(Py_buffer))};
+    bool succeeded = count <= INT_MAX && fetching.arrays && fetching.data && fetching.buffers;
+    if (!succeeded)
+        PyErr_NoMemory();
+    for (size_t i = 0; i < count && succeeded; i++)
+        succeeded = add_download(&fetching, PyTuple_GetItem(pairs, (Py_ssize_t)i));
+    succeeded = succeeded && attempt(fetch_work, &fetching);
+    for (int i = 0; i < fetching.count; i++)
+        PyBuffer_Release(&fetching.buffers[i]);
+    PyMem_Free(fetching.buffers);
+    PyMem_Free(fetching.data);
+    PyMem_Free(fetching.arrays);
+    return succeeded ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *host_item(PyObject *x)
 {
     union scalar element;
@@ -172,6 +220,8 @@ PyMethodDef host_functions[] = {
      "upload(host, dtype, device, /)\n--\n\nA copy of a row-major buffer in native byte order."},
     {"download", core_download, METH_VARARGS,
      "download(x, host, /)\n--\n\nFills a row-major buffer with the elements."},
+    {"download_many", core_download_many, METH_VARARGS,
+     "download_many(*pairs)\n--\n\nLike download for each (x, host), in one round trip."},
     {"eval", core_eval, METH_VARARGS,
      "eval(*arrays)\n--\n\nComputes and stores the arrays, waits, and raises any error in them."},
     {"load", core_load, METH_O, "load(path, /)\n--\n\nReads a .npy file."},

@@ -21,6 +21,7 @@ static ad_status connect_work(void *context)
     struct opening *opening = context;
     attempt_without_gil();
     opening->session = ad_connect_with_token(opening->address, opening->token);
+    ad_set_progress(opening->session, wait_report_progress, NULL);
     return opening->session ? AD_OK : ad_last_status();
 }
 

@@ -66,6 +66,13 @@ static bool attend(void)
     return !waiter.raised.type;
 }
 
+/* A transfer that is held up by a disk never sleeps, so signals get their turn here as well. */
+bool wait_report_progress(void *context, const ad_transfer *transfer)
+{
+    ad_progress_bar(context, transfer);
+    return transfer->has_ended || !will_sleep() || attend();
+}
+
 void wait_install(void)
 {
     static const struct wait_host host = {will_sleep, attend};
