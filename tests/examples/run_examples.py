@@ -89,6 +89,19 @@ class Programs(WithDaemon):
         self.assertAlmostEqual(estimate, math.pi, delta=5 * deviation)
         self.assertIn("usage", self.finish(self.start("examples/pi", "many"), 2))
 
+    def test_bare_client(self) -> None:
+        expected = ((np.arange(300_000).reshape(-1, 3) + 0.5) * [1, 10, 100]).sum(axis=0)
+        token = self.daemon.arrayctl("token", "add", "bare").strip()
+        remote = {"ARRAYD_ADDRESS": self.daemon.tcp_address, "ARRAYD_TOKEN": token}
+        command = [sys.executable, ROOT / "examples/bare_client.py"]
+        for variables in ({}, remote, {**remote, "ARRAYD_TOKEN": "wrong"}):
+            environment = {**self.daemon.environment(DEVICE), **variables}
+            result = subprocess.run(command, env=environment, capture_output=True, text=True)
+            if "wrong" in variables.values():
+                self.assertRegex(result.stderr, "^denied: ")
+            else:
+                self.assertEqual(numbers(r"\S+", result.stdout), list(expected), result.stderr)
+
     def test_kmeans(self) -> None:
         rng = np.random.default_rng(1)
         blobs = rng.normal(size=(600, 2, 3)) + 8 * rng.integers(0, 4, (600, 1, 1))
