@@ -7,7 +7,7 @@ add_library(client_core OBJECT
     src/manipulation.c src/sorting.c src/statistics.c
     src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
     src/channel_tls.c src/dial.c src/token.c
-    src/progress.c src/progress_bar.c src/pump.c
+    src/progress.c src/progress_bar.c src/pump.c src/companion.c src/ssh.c
     src/fft.c src/linalg.c src/matrices.c
     src/composed.c src/indexing.c src/invocation.c src/published.c)
 target_include_directories(client_core PUBLIC include)

@@ -2,6 +2,7 @@
 
 #include "client/cli/control.h"
 #include "client/cli/output.h"
+#include "client/cli/proxy.h"
 #include "client/cli/published.h"
 #include "client/cli/status.h"
 #include "client/src/hello.h"
@@ -102,6 +103,8 @@ const struct command command_table[] = {
      .may_start_daemon = true, .is_control = true, .run = run_ls},
     {"rm", NULL, "unpublish an array", .arguments = {"NAME"}, .may_start_daemon = true,
      .is_control = true, .run = run_rm},
+    {"proxy", NULL, "join standard input and output to the daemon, for ssh://",
+     .may_start_daemon = true, .is_control = true, .run_apart = run_proxy},
     {"token", "add", "make a token for tcp://, and print it this once", .arguments = {"NAME"},
      .takes = OPTION_AS, .is_control = true, .method = "token_add",
      .parameters = write_name_and_user, .print = print_token},
@@ -140,6 +143,11 @@ ad_status command_run(const struct command *command, const struct command_line *
         locate_and_open(line->address, NULL, command->may_start_daemon, &session, error);
     if (status != AD_OK)
         return status;
+    if (command->run_apart) {
+        const struct route route = session->route;
+        ad_disconnect(session);
+        return command->run_apart(&route, error);
+    }
     status = command->run ? command->run(session, line, error)
                           : ask_and_print(session, command, line, error);
     ad_disconnect(session);

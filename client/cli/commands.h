@@ -18,6 +18,8 @@ struct command {
 
     /* Either this does the whole command, */
     command_runner *run;
+    /* or this does, once a session has found the daemon and ended, */
+    ad_status (*run_apart)(const struct route *route, struct error *error);
     /* or it is one request, whose `parameters` get the command line: */
     const char *method; /* NULL shows the answer to `hello` */
     parameter_writer *parameters;

@@ -3,6 +3,7 @@
 #include "client/src/channel_tls.h"
 #include "client/src/clock.h"
 #include "client/src/dial.h"
+#include "client/src/ssh.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -49,6 +50,8 @@ int64_t channel_deadline(const struct route *route)
     const double seconds = text ? strtod(text, NULL) : 0;
     if (seconds > 0)
         return clock_now() + (int64_t)((seconds < MOST_SECONDS ? seconds : MOST_SECONDS) * 1e9);
+    if (route->address.kind == ADDRESS_SSH)
+        return clock_after(ssh_seconds());
     /* A daemon that the connection starts must first load its drivers. */
     const bool is_network =
         route->address.kind == ADDRESS_TCP || route->address.kind == ADDRESS_TLS;
@@ -68,7 +71,7 @@ ad_status channel_open(struct channel *channel, struct route *route,
     case ADDRESS_SSH:
         break;
     }
-    return error_set(error, AD_ERROR_UNSUPPORTED, "this library cannot use such an address");
+    return ssh_open(channel, route, patience, error);
 }
 
 const char *channel_cause(struct channel *channel, int number)

@@ -27,6 +27,13 @@ int platform_terminal_columns(int terminal);
 int platform_open_unnamed(const char *folder, mode_t mode);
 bool platform_name_file(int file, const char *path); /* sets errno */
 
+/* Its ends do not block, and close on exec. Sets errno. */
+bool platform_socket_pair(int ends[2]);
+
+/* fork without its handlers, and one more than the highest signal. Async-signal-safe. */
+pid_t platform_fork(void);
+int platform_signal_count(void);
+
 /* Closes every descriptor from `first` up. Async-signal-safe. */
 void platform_close_from(int first);
 

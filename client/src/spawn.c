@@ -15,6 +15,8 @@
 
 enum { START_SECONDS = 60 };
 
+extern char **environ; // NOLINT(readability-redundant-declaration): POSIX has it in no header
+
 static bool find_in(const char *folder, size_t length, const char *name, char path[PATH_MAX])
 {
     char candidate[PATH_MAX];
@@ -35,24 +37,52 @@ static bool find_near(const char *file, char path[PATH_MAX])
            find_in(real, length, "../bin/arrayd", path);
 }
 
-bool spawn_find_daemon(char path[PATH_MAX])
+bool spawn_find_on_path(const char *name, char path[PATH_MAX])
 {
-    if (find_near(platform_library_file(), path) || find_near(platform_program_file(), path))
-        return true;
     for (const char *folder = getenv("PATH"); folder && *folder;) {
         const size_t length = strcspn(folder, ":");
-        if (folder[0] == '/' && find_in(folder, length, "arrayd", path))
+        if (folder[0] == '/' && find_in(folder, length, name, path))
             return true;
         folder += length + (folder[length] == ':');
     }
     return false;
 }
 
+bool spawn_find_daemon(char path[PATH_MAX])
+{
+    return find_near(platform_library_file(), path) || find_near(platform_program_file(), path) ||
+           spawn_find_on_path("arrayd", path);
+}
+
+pid_t spawn_copy(void)
+{
+    sigset_t all, saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    const pid_t child = platform_fork();
+    if (child != 0)
+        pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    return child;
+}
+
+void spawn_reap(pid_t child)
+{
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+_Noreturn void spawn_execute(const char *path, const char *const *arguments)
+{
+    execv(path, (char *const *)arguments);
+    static const char message[] = "the program cannot be executed\n";
+    _exit(write(STDERR_FILENO, message, sizeof message - 1) > 0 ? 126 : 127);
+}
+
 /* From here to spawn_detached, code runs in a copy of a threaded process, and makes only
  * async-signal-safe calls. */
 static bool detach(const char *log)
 {
-    for (int number = 1; number < NSIG; number++)
+    for (int number = 1; number < platform_signal_count(); number++)
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     platform_close_from(0);
     return setsid() >= 0 && chdir("/") == 0 && open("/dev/null", O_RDONLY) == STDIN_FILENO &&
@@ -78,16 +108,14 @@ static _Noreturn void execute(const char *const *arguments)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execv(arguments[0], (char *const *)arguments);
-    static const char message[] = "the program cannot be executed\n";
-    _exit(write(STDERR_FILENO, message, sizeof message - 1) > 0 ? 126 : 127);
+    spawn_execute(arguments[0], arguments);
 }
 
 /* The go-between is the daemon's parent only while it starts, when its death is worth knowing. */
 static _Noreturn void go_between(const char *const *arguments, const char *log,
                                  const struct endpoint *endpoint)
 {
-    const pid_t daemon = detach(log) ? _Fork() : -1;
+    const pid_t daemon = detach(log) ? platform_fork() : -1;
     if (daemon == 0)
         execute(arguments);
     const int64_t deadline = clock_after(START_SECONDS);
@@ -100,19 +128,11 @@ static _Noreturn void go_between(const char *const *arguments, const char *log,
 ad_status spawn_detached(const char *const *arguments, const char *log,
                          const struct endpoint *endpoint, struct error *error)
 {
-    /* The caller's signal handlers must not run in the copy. */
-    sigset_t all, saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    const pid_t child = _Fork();
+    const pid_t child = spawn_copy();
     if (child == 0)
         go_between(arguments, log, endpoint);
-    const int cause = errno;
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
     if (child < 0)
-        return error_set(error, AD_ERROR_CONNECTION, "cannot fork: %s", strerror(cause));
-
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+        return error_set(error, AD_ERROR_CONNECTION, "cannot fork: %s", strerror(errno));
+    spawn_reap(child);
     return AD_OK;
 }
