@@ -150,8 +150,11 @@ static ad_status prepare(struct runner *runner, const struct launch *launch,
 
     if (interpreter_prepare(setup->driver->dialect, &setup->device, launch, schedule,
                             &stage->interpretation) &&
-        is_worth_interpreting(runner, &finding, stage->interpretation.nanoseconds))
+        is_worth_interpreting(runner, &finding, stage->interpretation.nanoseconds)) {
         status = find(runner, interpreter_recipe, patience, &stage->kernel, error);
+        if (!stage->kernel) /* it may have been evicted */
+            stock_order(&runner->customer, interpreter_recipe);
+    }
     stage->is_interpreted = stage->kernel != NULL;
     if (status != AD_OK || stage->kernel)
         return status;

@@ -21,4 +21,14 @@ if(ARRAYD_OPENCL)
     foreach(group faults large products programs)
         set_tests_properties(conformance_opencl_${group} PROPERTIES DEPENDS backend_opencl)
     endforeach()
+
+    # These find the interpreting kernel in PoCL's cache, and compile next to nothing else.
+    foreach(group programs reductions)
+        add_test(NAME conformance_opencl_interpreted_${group}
+            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+                    --build ${PROJECT_BINARY_DIR} ${group})
+        set_tests_properties(conformance_opencl_interpreted_${group} PROPERTIES
+            LABELS "conformance;opencl" DEPENDS interpreter TIMEOUT 900 ENVIRONMENT
+            "ARRAYD_TEST_DEVICE=opencl:0;ARRAYD_TEST_KERNELS=interpreted;${ONE_BLAS_THREAD}")
+    endforeach()
 endif()

@@ -11,6 +11,8 @@ static struct {
     _Atomic bool is_spilling, may_spill, may_return, has_fault;
     _Atomic size_t workspace_bytes;
     _Atomic int calls, refusals;
+    _Atomic bool is_gpu, is_compiled, is_alone;
+    _Atomic int contexts, pending_kernels;
 } gate;
 
 static ad_status open_context(const struct backend_options *options, int ordinal,
@@ -18,6 +20,7 @@ static ad_status open_context(const struct backend_options *options, int ordinal
 {
     (void)options, (void)ordinal, (void)error;
     *context = (struct context *)&gate;
+    gate.contexts++;
     return AD_OK;
 }
 
@@ -89,6 +92,26 @@ static struct backend_counters counters(const struct context *context)
     return (struct backend_counters){0};
 }
 
+static void set_alone(struct context *context, bool is_alone)
+{
+    (void)context;
+    gate.is_alone = is_alone;
+}
+
+static struct backend_backlog backlog(const struct context *context)
+{
+    (void)context;
+    const int pending = gate.pending_kernels;
+    return (struct backend_backlog){pending,
+                                    pending && gate.is_compiled ? CHORES_PRESSING : CHORES_NONE, 0};
+}
+
+static void tend(struct context *context)
+{
+    (void)context;
+    gate.pending_kernels--;
+}
+
 static const struct backend backend = {
     .open = open_context,
     .close = close_context,
@@ -100,6 +123,9 @@ static const struct backend backend = {
     .is_finished = is_finished,
     .finish = finish,
     .counters = counters,
+    .set_alone = set_alone,
+    .backlog = backlog,
+    .tend = tend,
 };
 
 struct tenant {
@@ -127,9 +153,10 @@ static void world_start(struct world *world, enum spin_style style)
     struct device *device = calloc(1, sizeof *device);
     assert_non_null(device);
     gate.is_spilling = gate.may_spill = gate.may_return = gate.has_fault = false;
-    gate.calls = gate.refusals = 0;
+    gate.calls = gate.refusals = gate.contexts = 0;
     *world = (struct world){.overflow.limit = UINT64_MAX / 2, .device = device};
     device->limit = device->info.largest_buffer_bytes = 3 * (uint64_t)UNIT;
+    device->info.is_gpu = gate.is_gpu;
     device->overflow = &world->overflow;
     device->worker.name = "test";
     device->worker.backend = &backend;
@@ -328,6 +355,42 @@ static void a_fault_ends_a_polled_wait(void **state)
     assert_int_equal(outcome, AD_ERROR_BACKEND);
 }
 
+static void a_gpu_opens_its_contexts_first_and_loads_kernels_when_quiet(void **state)
+{
+    (void)state;
+    static struct world world;
+    static char byte;
+    struct tenant *hog = &world.tenants[0], *other = &world.tenants[1];
+    gate.is_gpu = true;
+    gate.workspace_bytes = 0;
+    world_start(&world, SPIN_NEVER);
+    gate.is_gpu = false;
+    struct buffer *first = new_buffer(hog, UNIT), *second = new_buffer(other, UNIT);
+    submit_long_call(hog, first);
+    assert_eventually(gate.calls == 1);
+    assert_int_equal(gate.contexts, MOST_SHORT_TURNS + 1);
+    assert_true(gate.is_alone);
+
+    gate.is_compiled = true;
+    gate.pending_kernels = 2;
+    copy_byte(other, second, true, &byte);
+    assert_eventually(is_done(&world, other));
+    assert_false(gate.is_alone);
+    assert_int_equal(device_figures(world.device).backlog.pending, 2);
+    assert_int_equal(gate.pending_kernels, 2);
+
+    /* No job follows to wake a thread when the compiler ends. */
+    gate.is_compiled = false;
+    gate.may_return = true;
+    assert_eventually(is_done(&world, hog));
+    gate.is_compiled = true;
+    assert_eventually(device_figures(world.device).backlog.pending == 0);
+    assert_int_equal(gate.contexts, MOST_SHORT_TURNS + 1);
+    buffer_release(first);
+    buffer_release(second);
+    world_stop(&world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +398,7 @@ int main(void)
         cmocka_unit_test(a_spill_for_workspace_holds_nobody_up_afterwards),
         cmocka_unit_test(mail_is_read_while_a_short_job_is_stuck),
         cmocka_unit_test(a_fault_ends_a_polled_wait),
+        cmocka_unit_test(a_gpu_opens_its_contexts_first_and_loads_kernels_when_quiet),
         cmocka_unit_test(workspace_waits_for_running_work),
         cmocka_unit_test(workspace_that_can_never_fit_fails),
     };

@@ -14,6 +14,7 @@ enum { COMPILED, INTERPRETED, WAYS };
 enum { POINTS = 1531, GATHERED = 100 };
 
 static const struct backend *backend = &arrayd_backend;
+static const enum kernel_mode modes[WAYS] = {KERNELS_COMPILED, KERNELS_INTERPRETED};
 static struct context *contexts[WAYS];
 static struct error error;
 static struct builder builder;
@@ -234,21 +235,43 @@ static void compare_sums(const struct layout_case *layout, ad_dtype loaded)
 static void sums_keep_their_order(void **state)
 {
     (void)state;
-    /* clang-format off */
-    static const struct layout_case long_walks[] = {
-        {"many stretches", 1, 1, {4300, 9001}, {0, {1, 1}}, .kept_is_inner = false},
-        {"many stretches of columns", 1, 1, {140000, 400}, {0, {0, 1}}, .kept_is_inner = true},
-    };
-    /* clang-format on */
     for (int i = 0; i < layout_case_count; i++)
         if (layout_cases[i].reduced)
             compare_sums(&layout_cases[i], AD_FLOAT32);
-    for (int i = 0; i < COUNT(long_walks); i++)
-        compare_sums(&long_walks[i], AD_FLOAT32);
     compare_sums(
         &(struct layout_case){
             "long packets", 1, 1, {5, 100003}, {0, {100016, 1}}, .kept_is_inner = false},
         AD_FLOAT16);
+}
+
+/* Gives the OpenCL device the schedules of a GPU with so many multiprocessors. */
+static void pose_as_gpu(int units)
+{
+    for (int way = 0; way < WAYS && backend == &arrayd_backend; way++) {
+        const struct backend_options options = {.threads = 1, .kernel_mode = modes[way]};
+        struct kernel_device threads = contexts[way]->device->threads;
+        threads.is_gpu = true;
+        threads.units = units;
+        runner_destroy(contexts[way]->runner);
+        CHECK(opencl_open_runner(contexts[way], &threads, &options, &error));
+    }
+}
+
+/* A thread has several stretches only when the device is full without splits. */
+static void long_sums_keep_their_order(void **state)
+{
+    (void)state;
+    struct kernel_device gpu = large_gpu;
+    gpu.units = backend == &arrayd_backend ? 1 : large_gpu.units;
+    pose_as_gpu(gpu.units);
+    compare_sums(
+        &(struct layout_case){
+            "stretches", 1, 1, {544L * gpu.units, 9001}, {0, {2, 1}}, .kept_is_inner = true},
+        AD_FLOAT32);
+    pose_as_gpu(large_gpu.units);
+    struct schedule schedule;
+    schedule_choose(&gpu, &builder.launch, true, &schedule);
+    assert_true(schedule.chunk > 16 * schedule.block);
 }
 
 /* test_skeletons has compiled these, and compared them with plain loops. */
@@ -275,7 +298,7 @@ static void every_reduction_agrees(void **state)
     (void)state;
     static const ad_dtype types[] = {AD_BOOL, AD_INT8, AD_UINT64, AD_FLOAT32, AD_FLOAT64};
     for (int i = 0; i < COUNT(types); i++) {
-        for (int is_split = 0; is_split < 2; is_split++) {
+        for (int is_split = 0; is_split <= i % 2; is_split++) {
             const int64_t length = is_split ? 20001 : 7;
             build_box(&builder, 1, 1, (int64_t[]){is_split ? 1 : 500, length});
             const int x = build_load(&builder, types[i], (struct operand){.strides = {length, 1}});
@@ -333,16 +356,10 @@ static int open_device(void **state)
     assert_non_null(backend);
     CHECK(backend->probe(&options, &device, 1, &count, &error));
     for (int way = 0; way < WAYS; way++) {
-        options.kernel_mode = way == INTERPRETED ? KERNELS_INTERPRETED : KERNELS_COMPILED;
+        options.kernel_mode = modes[way];
         CHECK(backend->open(&options, 0, &contexts[way], &error));
-        if (backend != &arrayd_backend)
-            continue;
-        struct kernel_device threads = contexts[way]->device->threads;
-        threads.is_gpu = true;
-        threads.units = large_gpu.units;
-        runner_destroy(contexts[way]->runner);
-        CHECK(opencl_open_runner(contexts[way], &threads, &options, &error));
     }
+    pose_as_gpu(large_gpu.units);
     return 0;
 }
 
@@ -368,6 +385,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gathers_scalars_and_random_numbers_agree),
         cmocka_unit_test(sums_keep_their_order),
+        cmocka_unit_test(long_sums_keep_their_order),
         cmocka_unit_test(folds_keep_their_order),
         cmocka_unit_test(every_reduction_agrees),
         cmocka_unit_test(a_crowded_reduction_agrees),

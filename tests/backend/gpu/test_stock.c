@@ -250,6 +250,11 @@ static void an_evicted_kernel_stays_until_it_is_tended(void **state)
     assert_int_equal(backlog().chores, CHORES_CAN_WAIT);
     settle();
     assert_in_range(device.loaded, STOCK_KERNELS, STOCK_KERNELS + 1); /* others hold the first */
+
+    /* That was the interpreter, which the next program calls back. */
+    assert_false(is_interpreted(contexts, 1, AD_FLOAT32, SMALL));
+    settle();
+    assert_true(is_interpreted(contexts, 2, AD_FLOAT32, SMALL));
 }
 
 static void *churn(void *argument)

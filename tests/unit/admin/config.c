@@ -209,6 +209,7 @@ static void a_mistake_names_its_place(void **state)
         {NULL, {"--max-connections", "4294967297"}, "is not a whole number from 1"},
         {NULL, {"--memory-limit", "0%"}, "--memory-limit: '0%' is not enough"},
         {NULL, {"--allow-remote-tcp=maybe"}, "is not yes or no"},
+        {NULL, {"--kernels", "fast"}, "is not auto, compiled or interpreted"},
         {NULL, {"--log-level", "loud"}, "is not error, warning, info or debug"},
         {NULL, {"--config", "/"}, "cannot read /: Is a directory"},
         {NULL, {"--config", "/dev/null/none"}, "cannot read /dev/null/none"},
