@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CARDS = 64 };
+enum { MOST_CARDS = 64, HOPPER = 90 };
 enum { PARAMETER_BYTES = 32764 }; /* since Volta */
 static_assert(sizeof(struct kernel_arguments) <= PARAMETER_BYTES, "no launch needs to be indirect");
 
@@ -75,9 +75,17 @@ static ad_status start(struct context *context, void *loaded, struct kernel_argu
     for (int i = 0; i < arguments->memory_count; i++)
         parameters[i] = &arguments->memory[i];
     parameters[arguments->memory_count] = &arguments->block;
-    const dim3 grid = {groups, splits, 1}, group = {KERNEL_MAX_GROUP_SIZE, 1, 1};
-    return cuda_check(cudaLaunchKernel(kernel->entry, grid, group, parameters, 0, context->stream),
-                      "start a kernel", error);
+    cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                 .val.programmaticStreamSerializationAllowed = 1};
+    const cudaLaunchConfig_t config = {
+        .gridDim = {groups, splits, 1},
+        .blockDim = {KERNEL_MAX_GROUP_SIZE, 1, 1},
+        .stream = context->stream,
+        .attrs = &early,
+        .numAttrs = arguments->may_start_early && context->architecture >= HOPPER,
+    };
+    return cuda_check(cudaLaunchKernelExC(&config, kernel->entry, parameters), "start a kernel",
+                      error);
 }
 
 static ad_status interpret(struct context *context, void *loaded, struct interpretation *input,

@@ -56,6 +56,7 @@ void arguments_pack(const struct launch *launch, const struct schedule *schedule
                     struct kernel_arguments *arguments)
 {
     list_memory(launch, arguments);
+    arguments->may_start_early = false;
     arguments->indirect = schedule->variant.indirect;
     arguments->block_bytes = block_bytes(&schedule->variant);
     arguments->block.grid = make_grid(launch, schedule);

@@ -225,6 +225,7 @@ static ad_status start(struct runner *runner, struct stage *stage, const struct 
         return interpret(runner, stage, error);
     struct kernel_arguments arguments;
     arguments_pack(launch, schedule, &arguments);
+    arguments.may_start_early = runner->is_alone;
     arguments.block.grid.echo = ask_for_echo(&runner->setup, launch, schedule);
     return runner_start(runner, stage->kernel, &arguments, schedule->groups, schedule->splits,
                         error);

@@ -47,6 +47,7 @@ void job_start_groups(struct job *job, const struct step *step, int64_t groups)
 
     struct k_task task = {.extents = step->extents};
     struct kernel_arguments arguments;
+    arguments.may_start_early = false;
     for (int i = 0; i < K_BUFFERS; i++) {
         const struct span buffer = step->buffers[i];
         arguments.memory[i] = buffer.memory ? buffer.memory : job->setup->scratch;

@@ -15,3 +15,12 @@
 #define K_ATOMIC_MAX atomicMax
 #define K_GROUPS_CAN_WAIT 1
 #define K_MULTIPLY_HIGH_32(a, b) __umulhi(a, b)
+
+/* From Hopper on, a kernel may be started while the one before it still runs. This waits for all of
+ * that one's work, and lets the next be started. */
+#if __CUDA_ARCH__ >= 900
+#define K_TAKE_TURN() \
+    asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define K_TAKE_TURN()
+#endif

@@ -27,6 +27,7 @@ K_FUNCTION bool k_visit(K_ARGUMENTS *arguments, struct k_place *place, int turn)
 
 K_KERNEL K_NAME(K_PARAMETERS)
 {
+    K_TAKE_TURN();
     const struct k_launch launch = {K_LAUNCH};
     struct k_packet packets[K_UNROLL];
     bool inside[K_UNROLL];

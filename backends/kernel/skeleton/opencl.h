@@ -6,6 +6,7 @@
 #define K_SHARED_POINTER __local
 #define K_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define K_WARP_BARRIER() K_BARRIER()
+#define K_TAKE_TURN()
 #define K_THREAD ((k_u32)get_local_id(0))
 #define K_GROUP ((k_u32)get_group_id(0))
 #define K_SPLIT ((k_u32)get_group_id(1))

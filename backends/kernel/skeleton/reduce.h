@@ -144,6 +144,7 @@ K_FUNCTION void k_write_all(const struct k_launch *launch, struct k_place place,
 
 K_KERNEL K_NAME(K_PARAMETERS)
 {
+    K_TAKE_TURN();
     const struct k_launch launch = {K_LAUNCH};
     const struct k_grid grid = k_grid_of(launch.arguments);
     const k_u32 keepers = K_GROUP_SIZE >> (k_u32)grid.lane_bits;

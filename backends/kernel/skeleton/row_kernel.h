@@ -10,6 +10,7 @@
 K_KERNEL K_NAME(K_PARAMETERS)
 {
     K_REDUCTIONS(K_DECLARE_SHARED);
+    K_TAKE_TURN();
     const struct k_launch launch = {K_LAUNCH};
     const struct k_grid grid = k_grid_of(launch.arguments);
     const k_u32 lane_bits = (k_u32)grid.lane_bits;
