@@ -37,6 +37,7 @@ struct device_info {
     /* A program runs as one kernel, whose arithmetic costs little beside its start and its
      * traffic. It is then worth computing more in order to start or to read less. */
     bool compiles_programs;
+    bool splits_deep_products; /* so that one with few results and many terms fills the device */
     uint64_t memory_bytes;
     uint64_t largest_buffer_bytes;
     /* The work of roughly 10 ms, a constant of the device: points times instructions for a

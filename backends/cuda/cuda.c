@@ -35,6 +35,7 @@ static void describe(const struct cudaDeviceProp *properties, struct device_info
 {
     *info = (struct device_info){.has_float64 = true,
                                  .compiles_programs = true,
+                                 .splits_deep_products = true,
                                  .memory_bytes = properties->totalGlobalMem,
                                  .largest_buffer_bytes = properties->totalGlobalMem};
     snprintf(info->description, sizeof info->description, "%.100s, sm_%d%d, %d multiprocessors",

@@ -102,13 +102,15 @@ static const struct term *by_blas(struct builder *builder, struct factor a, stru
 }
 
 /* Where programs are compiled they beat BLAS at a product with a vector, which costs only the
- * reading of the matrix, and at one with too few results for its tiles to fill the device. */
+ * reading of the matrix, and at one with too few results for plain tiles to fill the device. */
 static bool is_reduction(const struct lowering *lowering, int64_t m, int64_t n, int64_t k)
 {
     enum { FEW_RESULTS = 512, MANY_TERMS = 1 << 14 };
-    if (!lowering_device(lowering)->compiles_programs)
+    const struct device_info *device = lowering_device(lowering);
+    if (!device->compiles_programs)
         return m * n == 1;
-    return m == 1 || n == 1 || (m * n <= FEW_RESULTS && k >= MANY_TERMS);
+    return m == 1 || n == 1 ||
+           (!device->splits_deep_products && m * n <= FEW_RESULTS && k >= MANY_TERMS);
 }
 
 const struct term *lower_matmul(const struct lowering *lowering)

@@ -4,6 +4,7 @@
 enum {
     WALK_CAP = 512, /* values that one search looks at */
     MOST_PINNED = 16,
+    MOST_UNCHECKED = 6, /* times a result's own size */
 };
 
 /* Finds the held values that read the orphan, directly or through other orphans. */
@@ -69,6 +70,10 @@ static bool keeps_too_much(struct graph *graph, struct value *keeper)
     const uint64_t allowed = 2 * value_bytes(keeper);
     if (graph->released_bytes <= allowed)
         return false;
+    /* A loop asks the same at every step, and each answer costs a walk along its whole chain. */
+    if (graph->released_bytes == graph->tolerated_bytes && allowed == graph->tolerated_allowance &&
+        graph->released_bytes <= MOST_UNCHECKED * value_bytes(keeper))
+        return false;
     int count = 0;
     uint64_t bytes = find_pinned(graph, keeper, peers, &count), most = bytes;
     for (int i = 0; i < count; i++)
@@ -80,7 +85,11 @@ static bool keeps_too_much(struct graph *graph, struct value *keeper)
             sharers += keepers[k] != keeper && 2 * value_bytes(keepers[k]) > value_bytes(peers[i]);
         bytes += value_bytes(peers[i]) / sharers;
     }
-    return bytes > allowed;
+    if (bytes > allowed)
+        return true;
+    graph->tolerated_bytes = graph->released_bytes;
+    graph->tolerated_allowance = allowed;
+    return false;
 }
 
 void graph_settle(struct graph *graph)

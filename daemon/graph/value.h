@@ -112,7 +112,8 @@ struct graph {
     uint64_t host_bytes;                /* in pending values */
     uint64_t stored_bytes[MAX_DEVICES]; /* by device */
     uint64_t released_bytes;            /* in stored values that lost their last holder */
-    LIST_HEAD(, value) orphans;         /* large values that lost their last holder but live on */
+    uint64_t tolerated_bytes, tolerated_allowance; /* at the last result that settle.c let be */
+    LIST_HEAD(, value) orphans; /* large values that lost their last holder but live on */
     uint64_t serial, mark;
 };
 
