@@ -55,6 +55,69 @@ static void bulk_data_goes_over_tcp(void **state)
     check_transport(connect_over_tcp(), 0);
 }
 
+struct reports {
+    int count, endings;
+    uint64_t stop_at;
+    ad_transfer last;
+};
+
+static bool note_progress(void *context, const ad_transfer *transfer)
+{
+    struct reports *reports = context;
+    assert_true(transfer->bytes_done == 0 || transfer->bytes_done >= reports->last.bytes_done);
+    reports->count++;
+    reports->endings += transfer->has_ended;
+    reports->last = *transfer;
+    return transfer->bytes_done < reports->stop_at;
+}
+
+static void check_reports(struct reports *reports, bool is_upload, int mebibytes)
+{
+    assert_int_equal(reports->count, mebibytes + 2);
+    assert_int_equal(reports->endings, 1);
+    assert_true(reports->last.has_ended && reports->last.is_upload == is_upload);
+    assert_int_equal(reports->last.bytes, 20 * MIB);
+    assert_int_equal(reports->last.bytes_done, mebibytes * MIB);
+    *reports = (struct reports){.stop_at = reports->stop_at};
+}
+
+static void check_progress(ad_session *owner)
+{
+    uint32_t *words = pattern(5 * MIB, 5), *copy = pattern(5 * MIB, 0);
+    struct reports reports = {.stop_at = UINT64_MAX};
+    ad_set_progress(owner, note_progress, &reports);
+    round_trip(owner, MIB);
+    assert_int_equal(reports.count, 0);
+    ad_array *x = ad_asarray(owner, words, AD_SHAPE(5 * MIB), AD_UINT32, NULL);
+    check_reports(&reports, true, 20);
+
+    ad_array *halves[] = {ad_getitem(x, AD_INDEX(ad_range(2 * MIB, AD_NONE))),
+                          ad_getitem(x, AD_INDEX(ad_range(0, 2 * MIB)))};
+    assert_int_equal(ad_download_many(2, halves, (void *[]){copy + 2 * MIB, copy}), AD_OK);
+    assert_memory_equal(copy, words, 20 * MIB);
+    check_reports(&reports, false, 20);
+    assert_fails(ad_download_many(2, halves, (void *[]){copy, NULL}), AD_ERROR_VALUE, "data[1]");
+
+    reports.stop_at = 3 * MIB;
+    assert_fails(ad_download(x, copy, 20 * MIB), AD_ERROR_INTERRUPTED, "interrupted");
+    check_reports(&reports, false, 3);
+    assert_refused(ad_asarray(owner, words, AD_SHAPE(5 * MIB), AD_UINT32, NULL),
+                   AD_ERROR_INTERRUPTED, "interrupted");
+    check_reports(&reports, true, 3);
+    ad_set_progress(owner, NULL, NULL);
+    check_bytes(x, words, 20 * MIB);
+    free(copy);
+    free(words);
+    ad_disconnect(owner);
+}
+
+static void a_callback_follows_and_stops_transfers(void **state)
+{
+    (void)state;
+    check_progress(daemon_connect(&server));
+    check_progress(connect_over_tcp());
+}
+
 static void a_transfer_can_be_retried_after_a_release(void **state)
 {
     (void)state;
@@ -84,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SESSION_TEST(bulk_data_goes_through_the_window),
         SESSION_TEST(bulk_data_goes_over_tcp),
+        SESSION_TEST(a_callback_follows_and_stops_transfers),
         SESSION_TEST(a_transfer_can_be_retried_after_a_release),
     };
     return cmocka_run_group_tests(tests, fixture_start, fixture_stop);
