@@ -2,7 +2,6 @@
  * than the operation that it names, so these are read in one pass, with nothing allocated. */
 #include "proto/wire_short.h"
 
-#include <endian.h>
 #include <string.h>
 
 static uint64_t big_endian(const uint8_t *bytes, size_t count)
@@ -32,7 +31,7 @@ static int read_scalar(uint8_t first, const uint8_t *rest, size_t left, msgpack_
         uint64_t bits;
         memcpy(&bits, rest, sizeof bits);
         object->type = MSGPACK_OBJECT_FLOAT64;
-        object->via.u64 = be64toh(bits);
+        object->via.u64 = __builtin_bswap64(bits); /* number.c insists on a little-endian host */
     } else if (first == 0xc2 || first == 0xc3) {
         object->type = MSGPACK_OBJECT_BOOLEAN;
         object->via.boolean = first == 0xc3;

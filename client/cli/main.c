@@ -3,7 +3,6 @@
 #include "client/cli/output.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 
 enum { EXIT_USAGE = 2, PROCEED = -1, MAX_WORDS = 3 };
@@ -80,51 +79,56 @@ static bool add_word(struct words *words, const char *word)
     return true;
 }
 
-/* getopt gives FIRST_OPTION + i for row i of the option table. */
-enum { WORD = 1, FIRST_OPTION = 256, COMMON_OPTIONS = 3 };
-
-static void list_options(struct option *options)
+static bool is_option(const char *word, const char *name)
 {
-    *options++ = (struct option){"address", required_argument, NULL, 'a'};
-    *options++ = (struct option){"help", no_argument, NULL, 'h'};
-    *options++ = (struct option){"version", no_argument, NULL, 'v'};
-    for (int i = 0; option_table[i].name; i++)
-        *options++ = (struct option){option_table[i].name,
-                                     option_table[i].value ? required_argument : no_argument, NULL,
-                                     FIRST_OPTION + i};
-    *options = (struct option){0};
+    return word[1] == '-' && text_equals(word + 2, strcspn(word + 2, "="), name);
 }
 
-/* Returns PROCEED or the exit status. */
-static int read_arguments(int argc, char **argv, struct command_line *line, struct words *words)
+/* Reads --NAME, --NAME=VALUE or --NAME VALUE, and leaves `*place` at its last word. This and the
+ * next return PROCEED or the exit status. */
+static int read_option(char ***place, struct command_line *line)
 {
-    struct option options[COMMON_OPTIONS + MAX_OPTIONS + 1];
-    list_options(options);
-    for (int place = 1, code; (code = getopt_long(argc, argv, "-:h", options, NULL)) != -1;
-         place = optind) {
-        if (code >= FIRST_OPTION) {
-            const struct command_option *option = &option_table[code - FIRST_OPTION];
-            line->options |= option->bit;
-            if (option->read && !option->read(optarg, line))
-                return misuse(option->problem, optarg);
-        } else if (code == WORD) {
-            if (!add_word(words, optarg))
-                return misuse("unexpected argument", optarg);
-        } else if (code == 'a') {
-            line->address = optarg;
-        } else if (code == 'h') {
-            print_help(stdout);
-            return EXIT_SUCCESS;
-        } else if (code == 'v') {
-            printf("arrayctl %s\n", ad_version());
-            return EXIT_SUCCESS;
-        } else {
-            return misuse(code == ':' ? "a value must follow" : "unknown option", argv[place]);
-        }
+    const char *word = **place;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
     }
-    for (; optind < argc; optind++)
-        if (!add_word(words, argv[optind]))
-            return misuse("unexpected argument", argv[optind]);
+    if (strcmp(word, "--version") == 0) {
+        printf("arrayctl %s\n", ad_version());
+        return EXIT_SUCCESS;
+    }
+    const struct command_option *option = option_table;
+    while (option->name && !is_option(word, option->name))
+        option++;
+    const bool is_address = is_option(word, "address");
+    const char *equals = strchr(word, '=');
+    if (!is_address && (!option->name || (equals && !option->value)))
+        return misuse("unknown option", word);
+    line->options |= option->bit;
+    if (!is_address && !option->value)
+        return PROCEED;
+
+    const char *value = equals ? equals + 1 : *++*place;
+    if (!value)
+        return misuse("a value must follow", word);
+    if (is_address)
+        line->address = value;
+    return is_address || option->read(value, line) ? PROCEED : misuse(option->problem, value);
+}
+
+static int read_arguments(char **place, struct command_line *line, struct words *words)
+{
+    for (bool takes_options = true; *place; place++) {
+        int status = PROCEED;
+        if (takes_options && strcmp(*place, "--") == 0)
+            takes_options = false;
+        else if (takes_options && (*place)[0] == '-' && (*place)[1])
+            status = read_option(&place, line);
+        else if (!add_word(words, *place))
+            status = misuse("unexpected argument", *place);
+        if (status != PROCEED)
+            return status;
+    }
     return PROCEED;
 }
 
@@ -176,7 +180,7 @@ int main(int argc, char **argv)
 {
     struct command_line line = {0};
     struct words words = {0};
-    int status = read_arguments(argc, argv, &line, &words);
+    int status = read_arguments(argv + (argc > 0), &line, &words);
     if (status == PROCEED)
         status = run(&words, &line);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -102,7 +102,7 @@ static ad_status add_page(ad_session *session, struct listing *listing, size_t *
                           struct error *error)
 {
     msgpack_object_array *rows = &listing->rows.via.array;
-    struct reply *pages = reallocarray(listing->pages, listing->page_count + 1, sizeof *pages);
+    struct reply *pages = realloc(listing->pages, (listing->page_count + 1) * sizeof *pages);
     if (!pages)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory for the list");
     listing->pages = pages;
@@ -112,7 +112,7 @@ static ad_status add_page(ad_session *session, struct listing *listing, size_t *
         return error->status;
 
     *added = list_size(reply_result(page));
-    msgpack_object *items = reallocarray(rows->ptr, rows->size + *added + 1, sizeof *items);
+    msgpack_object *items = realloc(rows->ptr, (rows->size + *added + 1) * sizeof *items);
     if (!items)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory for the list");
     rows->ptr = items;

@@ -32,9 +32,11 @@ static int compare_identities(const void *a, const void *b)
     return order ? order : strcmp(name_of(a).text, name_of(b).text);
 }
 
-static int compare_figures(const void *a, const void *b, void *key)
+static const char *sort_key; /* qsort passes no context */
+
+static int compare_figures(const void *a, const void *b)
 {
-    int order = compare_numbers(figure(b, key), figure(a, key));
+    int order = compare_numbers(figure(b, sort_key), figure(a, sort_key));
     if (order == 0)
         order = compare_numbers(figure(b, "bytes"), figure(a, "bytes"));
     return order ? order : compare_identities(a, b);
@@ -82,6 +84,7 @@ ad_status sample_renew(struct sample *sample, ad_session *session, struct error 
 void sample_sort(struct sample *sample, const char *key)
 {
     const msgpack_object_array lists[] = {rows_of(sample, "users"), rows_of(sample, "sessions")};
+    sort_key = key;
     for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++)
-        qsort_r(lists[i].ptr, lists[i].size, sizeof *lists[i].ptr, compare_figures, (void *)key);
+        qsort(lists[i].ptr, lists[i].size, sizeof *lists[i].ptr, compare_figures);
 }

@@ -2,8 +2,11 @@
 #ifndef CLIENT_PLATFORM_H
 #define CLIENT_PLATFORM_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/socket.h>
 #include <sys/types.h>
 
 /* How many cores this process may run on. */
@@ -27,8 +30,22 @@ int platform_terminal_columns(int terminal);
 int platform_open_unnamed(const char *folder, mode_t mode);
 bool platform_name_file(int file, const char *path); /* sets errno */
 
-/* Its ends do not block, and close on exec. Sets errno. */
+/* These descriptors do not block, and close on exec. A failure sets errno. */
+int platform_socket(int family);
 bool platform_socket_pair(int ends[2]);
+bool platform_pipe(int ends[2]);
+
+/* recvmsg, with descriptors that arrive closing on exec. */
+ssize_t platform_receive(int socket, struct msghdr *message);
+
+/* Waits for or gives up a lock that belongs to the open file, not to the process. Sets errno. */
+bool platform_lock_file(int file, bool locked);
+
+/* pthread_cond_timedwait until a time of clock_now. */
+void platform_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
+
+/* At most 256 unpredictable bytes. Sets errno. */
+bool platform_random(void *bytes, size_t count);
 
 /* fork without its handlers, and one more than the highest signal. Async-signal-safe. */
 pid_t platform_fork(void);

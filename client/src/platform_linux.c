@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -74,9 +75,40 @@ bool platform_name_file(int file, const char *path)
     return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+int platform_socket(int family)
+{
+    return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+}
+
 bool platform_socket_pair(int ends[2])
 {
     return socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+bool platform_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
+}
+
+ssize_t platform_receive(int socket, struct msghdr *message)
+{
+    return recvmsg(socket, message, MSG_CMSG_CLOEXEC);
+}
+
+bool platform_lock_file(int file, bool locked)
+{
+    return flock(file, locked ? LOCK_EX : LOCK_UN) == 0;
+}
+
+void platform_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline)
+{
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC,
+                           &(struct timespec){deadline / 1000000000, deadline % 1000000000});
+}
+
+bool platform_random(void *bytes, size_t count)
+{
+    return getentropy(bytes, count) == 0;
 }
 
 pid_t platform_fork(void)

@@ -1,5 +1,6 @@
 #include "client/src/private.h"
 
+#include "client/src/platform.h"
 #include "client/src/spawn.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,7 +67,7 @@ static ad_status lock_place(const struct place *place, int *lock, struct error *
                 ? open(place->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                 : -1;
     while (*lock >= 0) {
-        if (flock(*lock, LOCK_EX) == 0)
+        if (platform_lock_file(*lock, true))
             return AD_OK;
         if (errno != EINTR)
             break;
@@ -132,7 +132,7 @@ ad_status private_open(bool may_start, ad_session **session, struct error *error
     if (status != AD_OK)
         return status;
     status = open_or_start(&place, session, error);
-    flock(lock, LOCK_UN); /* closing is not enough if another thread has forked */
+    platform_lock_file(lock, false); /* closing is not enough if another thread has forked */
     close(lock);
     return status;
 }

@@ -19,7 +19,8 @@ static ad_status failure(struct error *error)
 static bool name_files(struct replacement *replacement, const char *path, bool exists)
 {
     uint64_t random;
-    if (getentropy(&random, sizeof random) != 0 || (exists && !realpath(path, replacement->target)))
+    if (!platform_random(&random, sizeof random) ||
+        (exists && !realpath(path, replacement->target)))
         return false;
     errno = ENAMETOOLONG;
     if (!exists && snprintf(replacement->target, PATH_MAX, "%s", path) >= PATH_MAX)

@@ -1,6 +1,7 @@
 #include "client/src/transport.h"
 
 #include "client/src/clock.h"
+#include "client/src/platform.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -57,7 +58,7 @@ ad_status patience_error(int cause, struct error *error)
 
 int transport_socket(const struct endpoint *endpoint)
 {
-    return socket(endpoint->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return platform_socket(endpoint->address.ss_family);
 }
 
 int transport_connect(const struct endpoint *endpoint)
@@ -97,7 +98,7 @@ ssize_t transport_receive(int socket, void *data, size_t size, int *descriptor)
                              .msg_controllen = CMSG_LEN(sizeof(int))};
     ssize_t received;
     do
-        received = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+        received = platform_receive(socket, &message);
     while (received < 0 && errno == EINTR);
 
     const struct cmsghdr *header = received > 0 ? CMSG_FIRSTHDR(&message) : NULL;
