@@ -99,6 +99,17 @@ def test_a_passed_socket_replaces_the_standard_one(prefix, folder, start, run):
     assert re.findall(r"listening on (\S+)", log) == [address]
 
 
+def test_a_passed_socket_named_tls_takes_tls(prefix, folder, start, run):
+    local, arrayctl = f"unix:{folder}/socket", prefix / "bin/arrayctl"
+    command = passing_stdin(daemon_command(prefix, folder, "--listen", local))
+    with socket.create_server(("127.0.0.1", 0)) as passed:
+        remote = (arrayctl, "--address", f"tls://127.0.0.1:{passed.getsockname()[1]}")
+        with start(*command, stdin=passed, LISTEN_FDNAMES="tls"):
+            assert "the token is wrong" in run(*remote, "info", ARRAYD_TOKEN="guess")[1]
+            token = run(arrayctl, "--address", local, "token", "add", "ada")[1].strip()
+            assert "token:ada" in run(*remote, "status", ARRAYD_TOKEN=token)[1]
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "message"),
     [
