@@ -5,6 +5,9 @@ foreach(program measure first_result)
     target_link_libraries(${program} PRIVATE arrayd_client)
 endforeach()
 
+add_executable(stream stream.c bare.c)
+target_link_libraries(stream PRIVATE arrayd_client PkgConfig::SSL)
+
 if(ARRAYD_CUDA)
     find_package(CUDAToolkit QUIET)
 endif()

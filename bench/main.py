@@ -16,6 +16,7 @@ from pathlib import Path
 
 import bandwidth
 import crowd
+import network
 import novelty
 import operations
 import sharing
@@ -36,6 +37,7 @@ PARTS = {
     "startup": startup.report,
     "novelty": novelty.report,
     "transfers": operations.report_transfers,
+    "network": network.report,
     "sharing": sharing.report,
     "two_cores": two_cores.report,
 }
