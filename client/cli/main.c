@@ -51,8 +51,8 @@ static void print_help(FILE *file)
     for (const struct command *command = command_table; command->word; command++)
         fprintf(file, "  %-26s  %s\n", synopsis(command).text, command->summary);
     fputs("\nOptions:\n"
-          "  --address ADDRESS           unix:PATH or tcp://HOST:PORT; by default "
-          "$ARRAYD_ADDRESS,\n"
+          "  --address ADDRESS           unix:PATH, ssh://[USER@]HOST, tls://HOST:PORT or\n"
+          "                              tcp://HOST:PORT; by default $ARRAYD_ADDRESS,\n"
           "                              else the machine's daemon, else your own\n",
           file);
     for (const struct command_option *option = option_table; option->name; option++) {
@@ -61,7 +61,10 @@ static void print_help(FILE *file)
         append(&phrase, " ", option->value);
         fprintf(file, "  %-26s  %s\n", phrase.text, option->summary);
     }
-    fputs("  --help, --version\n\nOver tcp:// the token comes from $ARRAYD_TOKEN.\n", file);
+    fputs("  --help, --version\n\nA token comes from $ARRAYD_TOKEN, the file $ARRAYD_TOKEN_FILE "
+          "or, for tls://,\n"
+          "~/.config/arrayd/token.\n",
+          file);
 }
 
 static int misuse(const char *problem, const char *word)

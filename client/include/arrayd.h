@@ -59,9 +59,10 @@ AD_API const char *ad_version(void);
 
 /* ---- Sessions and devices ---- */
 
-/* `address` is unix:PATH or tcp://HOST:PORT. NULL means $ARRAYD_ADDRESS, else the machine's
- * daemon, else the user's own, else a private one that this call starts. A NULL token means
- * $ARRAYD_TOKEN. */
+/* `address` is unix:PATH, ssh://[USER@]HOST, tls://HOST:PORT or tcp://HOST:PORT. NULL means
+ * $ARRAYD_ADDRESS, else the machine's daemon, else the user's own, else a private one that this
+ * call starts. A NULL token means $ARRAYD_TOKEN, else the file $ARRAYD_TOKEN_FILE, else for tls://
+ * ~/.config/arrayd/token. */
 AD_API ad_session *ad_connect(const char *address);
 AD_API ad_session *ad_connect_with_token(const char *address, const char *token);
 
