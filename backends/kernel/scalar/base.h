@@ -33,6 +33,35 @@
 typedef long long k_i64;
 typedef unsigned long long k_u64;
 
+/* The compiler would keep a NaN's bits or not, by what surrounds these, and so differ from the
+ * interpreting kernel. */
+#define K_FLIP_SIGN k_flip_sign
+#define K_CLEAR_SIGN k_clear_sign
+
+K_INLINE float k_flip_sign(float x)
+{
+    asm("xor.b32 %0, %0, 0x80000000;" : "+f"(x));
+    return x;
+}
+
+K_INLINE double k_flip_sign(double x)
+{
+    asm("xor.b64 %0, %0, 0x8000000000000000;" : "+d"(x));
+    return x;
+}
+
+K_INLINE float k_clear_sign(float x)
+{
+    asm("and.b32 %0, %0, 0x7fffffff;" : "+f"(x));
+    return x;
+}
+
+K_INLINE double k_clear_sign(double x)
+{
+    asm("and.b64 %0, %0, 0x7fffffffffffffff;" : "+d"(x));
+    return x;
+}
+
 /* NVIDIA's conversions give every NaN a plus sign, so the sign is carried over by hand. */
 K_INLINE float k_half_decode(unsigned short bits)
 {
@@ -128,6 +157,11 @@ K_INLINE unsigned short k_half_encode(float x)
     return (unsigned short)(sign | (rounded - ((127 - 15) << 10)));
 }
 
+#endif
+
+#ifndef K_FLIP_SIGN
+#define K_FLIP_SIGN(x) (-(x))
+#define K_CLEAR_SIGN MATH(fabs) /* in float.inc */
 #endif
 
 typedef unsigned char k_b8;

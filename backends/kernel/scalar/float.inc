@@ -16,7 +16,7 @@ K_INLINE T TYPED(k_ln2)(void)
     {                                    \
         return builtin(a, b);            \
     }
-UNARY(k_abs, MATH(fabs))
+UNARY(k_abs, K_CLEAR_SIGN)
 UNARY(k_acos, MATH(acos))
 UNARY(k_acosh, MATH(acosh))
 UNARY(k_asin, MATH(asin))
@@ -103,7 +103,7 @@ K_INLINE T TYPED(k_square)(T x)
 
 K_INLINE T TYPED(k_negative)(T x)
 {
-    return -x;
+    return K_FLIP_SIGN(x);
 }
 
 K_INLINE T TYPED(k_positive)(T x)
