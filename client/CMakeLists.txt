@@ -10,6 +10,7 @@ add_library(client_core OBJECT
     src/progress.c src/progress_bar.c src/pump.c src/companion.c src/ssh.c
     src/fft.c src/linalg.c src/matrices.c
     src/composed.c src/indexing.c src/invocation.c src/published.c)
+set_source_files_properties(src/platform_linux.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 target_include_directories(client_core PUBLIC include)
 target_link_libraries(client_core PUBLIC proto tls ${CMAKE_DL_LIBS})
 
@@ -22,7 +23,12 @@ target_link_libraries(arrayd_client PRIVATE client_core)
 target_link_options(arrayd_client PRIVATE
     LINKER:-z,nodelete LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 
+if(SKBUILD AND NOT ARRAYD_DAEMON)
+    return()
+endif()
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncurses)
+# Its feature macros would override ours.
+set_target_properties(PkgConfig::NCURSES PROPERTIES INTERFACE_COMPILE_OPTIONS "")
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(arrayctl ${cli_sources})
 target_link_libraries(arrayctl PRIVATE client_core PkgConfig::NCURSES)

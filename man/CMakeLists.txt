@@ -11,8 +11,10 @@ function(manual_page name section program)
 endfunction()
 
 manual_page(arrayctl 1 arrayctl)
-manual_page(arrayd.conf 5 arrayd)
-manual_page(arrayd 8 arrayd)
+if(ARRAYD_DAEMON)
+    manual_page(arrayd.conf 5 arrayd)
+    manual_page(arrayd 8 arrayd)
+endif()
 add_custom_target(manual ALL DEPENDS ${pages})
 
 if(ARRAYD_TESTS)

@@ -22,7 +22,7 @@ void connection_set_host(const struct wait_host *host)
 
 static ad_status open_wake_pipe(struct connection *connection, struct error *error)
 {
-    if (pipe2(connection->wake, O_CLOEXEC | O_NONBLOCK) == 0)
+    if (platform_pipe(connection->wake))
         return AD_OK;
     return error_set(error, AD_ERROR_CONNECTION, "cannot make a pipe: %s", strerror(errno));
 }
@@ -308,8 +308,7 @@ static void await_poller(struct connection *connection)
         return;
     }
     const int64_t end = clock_now() + HOST_TICK_MILLISECONDS * (int64_t)1000000;
-    pthread_cond_clockwait(&connection->changed, &connection->lock, CLOCK_MONOTONIC,
-                           &(struct timespec){end / 1000000000, end % 1000000000});
+    platform_wait_until(&connection->changed, &connection->lock, end);
 }
 
 static bool let_host_attend(struct connection *connection)

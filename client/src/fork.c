@@ -4,6 +4,7 @@
 
 #include "client/src/clock.h"
 #include "client/src/hello.h"
+#include "client/src/platform.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -23,7 +24,7 @@ static ad_status take_snapshot(ad_session *session, uint8_t *key, struct error *
     ad_status status = connection_await(connection, &wait, &session->inheritance.pending, error);
     if (status != AD_OK)
         return status;
-    if (getentropy(key, WIRE_SNAPSHOT_KEY_BYTES) != 0)
+    if (!platform_random(key, WIRE_SNAPSHOT_KEY_BYTES))
         return error_set(error, AD_ERROR_CONNECTION, "no random key: %s", strerror(errno));
 
     write_notification(&connection->output, "snapshot");

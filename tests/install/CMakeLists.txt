@@ -4,7 +4,7 @@ if(ARRAYD_SANITIZE)
 endif()
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-set(files test_installation.py)
+set(files test_client_only.py test_installation.py)
 if(TARGET PkgConfig::SYSTEMD)
     list(APPEND files test_systemd.py)
 endif()

@@ -148,10 +148,11 @@ def test_put_and_get_stream_a_file_larger_than_memory(build, remote, source, tmp
 @pytest.mark.parametrize("scheme", ["tcp", "tls"])
 def test_five_gibibytes_go_up_and_come_back(xp, build, scheme):
     host = np.arange(5 * 2**30 // 8, dtype=np.uint64)
-    with local_daemon(build, ["cpu"], ["--memory-limit", "6G"]) as daemon:
+    flags = ["--memory-limit", "6G", "--listen", "tls://127.0.0.1:0"]
+    with local_daemon(build, ["cpu"], flags) as daemon:
         try:
             token = daemon.arrayctl("token", "add", "huge").strip()
-            xp.connect(getattr(daemon, f"{scheme}_address"), token=token)
+            xp.connect(re.search(rf"{scheme}://[0-9.:]+", daemon.arrayctl("info"))[0], token=token)
             x = xp.asarray(host)
             del host
             assert int(x[-1]) == x.size - 1
