@@ -4,6 +4,7 @@
 #include "client/src/copiers.h"
 #include "client/src/progress.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -209,6 +210,7 @@ static ad_status pump(struct transfer *transfer)
 {
     const size_t count = transfer->chunk_count, room = transfer->room;
     const size_t exchanges = transfer->copiers.count > 0 ? MOST_COPIES : 1;
+    assert(room > 0);
     ad_status status = AD_OK;
     for (size_t begun = 0, passed = 0, finished = 0;
          status == AD_OK && (transfer->is_trusting ? passed : finished) < count;) {
