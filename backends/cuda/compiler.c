@@ -16,8 +16,8 @@ struct phrase compiler_describe(int architecture)
     int major = 0, minor = 0;
     nvrtcVersion(&major, &minor);
     struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "NVRTC %d.%d " OPTIONS " " ARCHITECTURE_OPTION,
-             major, minor, architecture);
+    snprintf(phrase.text, sizeof phrase.text, "NVRTC %d.%d " OPTIONS " " ARCHITECTURE_OPTION, major,
+             minor, architecture);
     return phrase;
 }
 

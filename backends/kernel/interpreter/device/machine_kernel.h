@@ -3,8 +3,10 @@
  * walks all its axes. */
 
 #ifdef __OPENCL_VERSION__
+#define K_LARGE_FUNCTION static __attribute__((noinline)) /* or compiling takes far longer */
 #define K_ADDRESS(type, address) ((__global type *)(address))
 #else
+#define K_LARGE_FUNCTION K_FUNCTION /* a call would spill the inner loop's registers */
 /* Not __cvta_global_to_generic, with which the optimiser of CUDA 13.0 never ends. */
 #define K_ADDRESS(type, address) ((type *)(address))
 #endif

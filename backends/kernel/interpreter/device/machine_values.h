@@ -75,7 +75,7 @@ K_FUNCTION void k_set(struct k_value *value, int point, k_u64 bits, int bytes)
     case number:                                  \
         return k_bits_##type(expression);
 
-K_FUNCTION k_u64 k_call(k_u32 function, k_u64 a, k_u64 b)
+K_LARGE_FUNCTION k_u64 k_call(k_u32 function, k_u64 a, k_u64 b)
 {
     switch (function) {
         K_FUNCTIONS(K_FUNCTION_CASE)
