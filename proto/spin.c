@@ -4,9 +4,8 @@
 #include <time.h>
 
 enum {
-    EAGER_CORES = 4, /* the loop, a worker, a client, and one for everybody else */
-    EAGER_NS = 1000000,
-    EXPECTING_NS = 8000000, /* waking the loop and a client costs about 4% of this */
+    EAGER_CORES = 4,     /* the loop, a worker, a client, and one for everybody else */
+    EAGER_NS = 10000000, /* waking two threads in a virtual machine costs about 4% of this */
     MODEST_NS = 100000,
     STRETCH_NS = 20000, /* that an eager thread keeps its core for */
     /* A thread that has yielded cannot be woken: it waits out the other's whole time slice. After
@@ -58,10 +57,10 @@ bool spin_begin(struct spin *spin)
     return true;
 }
 
-static bool goes_on_until(struct spin *spin, uint64_t end_ns)
+bool spin_goes_on(struct spin *spin)
 {
     const uint64_t before_ns = spin->now_ns = monotonic_ns();
-    if (before_ns >= end_ns)
+    if (before_ns >= spin->end_ns)
         return false;
     if (before_ns < spin->yield_ns) {
         for (int i = 0; i < PAUSES; i++)
@@ -76,17 +75,6 @@ static bool goes_on_until(struct spin *spin, uint64_t end_ns)
     spin->shy_until_ns = spin->now_ns + SHY_NS;
     spin->end_ns = 0;
     return false;
-}
-
-bool spin_goes_on(struct spin *spin)
-{
-    return goes_on_until(spin, spin->end_ns);
-}
-
-bool spin_expects(struct spin *spin)
-{
-    const uint64_t extra_ns = spin->style == SPIN_EAGER ? EXPECTING_NS - EAGER_NS : 0;
-    return goes_on_until(spin, spin->end_ns + extra_ns);
 }
 
 void spin_lock(pthread_mutex_t *mutex)

@@ -30,9 +30,6 @@ bool spin_begin(struct spin *spin);
 /* Call between two looks at what is awaited. False once it is time to sleep. */
 bool spin_goes_on(struct spin *spin);
 
-/* The same for a result that is known to be on its way. An eager thread gives that longer. */
-bool spin_expects(struct spin *spin);
-
 /* Takes a mutex that is mostly held for less time than a sleep would cost. */
 void spin_lock(pthread_mutex_t *mutex);
 

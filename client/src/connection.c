@@ -266,7 +266,7 @@ static bool spin(struct connection *connection, const struct slate *slate, struc
         do {
             if (slate && slate_mark(slate) != connection->slate_mark)
                 return true;
-            if (!spin_expects(spin))
+            if (!spin_goes_on(spin))
                 return false;
         } while (spin->now_ns < next_ns);
     }

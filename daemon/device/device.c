@@ -100,8 +100,7 @@ static void on_vigil(uv_idle_t *vigil)
 {
     struct device *device = vigil->data;
     struct mailbox *mailbox = &device->worker.mailbox;
-    const bool goes_on =
-        mailbox->has_completed || (device->jobs > 0 ? spin_expects : spin_goes_on)(&device->spin);
+    const bool goes_on = mailbox->has_completed || spin_goes_on(&device->spin);
     if (!goes_on) {
         spin_lock(&mailbox->lock);
         mailbox->is_watched = false;
