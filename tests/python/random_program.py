@@ -172,8 +172,71 @@ class Program:
     def product(self, x):
         if x.ndim in (1, 2) and x.kind in "biu":
             dtype = self.random.choice(TYPES[3:5] + TYPES[10:])
-            small = self.call("astype", self.call("remainder", x, 5), dtype)
+            small = self.small(x, dtype)
             return self.both(lambda xp, a: a.T @ a if len(a) > a.shape[-1] else a @ a.T, small)
+
+    def small(self, x, dtype):
+        """Whole numbers from 0 to 4, whose sums are exact in any order."""
+        return self.call("astype", self.call("remainder", x, 5), dtype)
+
+    def vector_product(self, x):
+        if x.ndim and x.kind in "biu":
+            dtype = self.random.choice(TYPES[3:5] + TYPES[10:])
+            vector = self.small(self.fresh(x.shape[-1:], TYPES[1]), dtype)
+            return self.call("matmul", self.small(x, dtype), vector)
+
+    def siblings(self, x):
+        """Leaves several reductions of one shape pending, and uses two of them together."""
+        if not (x.size and x.ndim):
+            return None
+        axis, results = self.random.choice([None, -1, self.axis(x)]), []
+        for _ in range(self.random.randrange(2, 7)):
+            y = self.random.choice([self.unary, self.binary, self.select, lambda a: a])(x)
+            results.append(self.call(self.pick(REDUCTIONS, y.dtype), y, axis=axis))
+        self.arrays += [y for y in results if self.random.random() < 0.4]
+        a, b = self.random.sample(results, 2)
+        return self.call(self.pick(BINARY, np.result_type(a.dtype, b.dtype)), a, b)
+
+    def weighted(self, x):
+        """Sums short vectors, each with a weight that takes some work."""
+        if x.ndim and x.kind in "iu":
+            weights = self.call("floor_divide", self.small(x, TYPES[4]), 2)
+            vectors = self.fitting((*x.shape, self.random.randrange(2, 5)), TYPES[4])
+            terms = self.both(lambda xp, w, v: w[..., None] * v, weights, vectors)
+            return self.call("sum", terms, axis=self.random.randrange(x.ndim))
+
+    def join(self, x):
+        """Puts parts together, and mostly reads a view of the result while that is pending."""
+        if not (x.size and x.ndim):
+            return None
+        choice, axis = self.random.randrange(4), self.random.randrange(x.ndim)
+        if choice < 2:
+            others = [self.fitting(x.shape, self.random.choice([x.dtype, None])) for _ in range(3)]
+            parts = [x, *(self.call("broadcast_to", y, x.shape, is_view=True) for y in others)]
+            parts = self.random.choices(parts, k=self.random.randrange(2, 6))
+            if choice == 0:
+                cuts = [slice(None), slice(1), slice(1, None), slice(None, None, -2)]
+                cuts = [(slice(None),) * axis + (self.random.choice(cuts),) for _ in parts]
+                parts = [
+                    self.both(lambda xp, a, cut: a[cut], *pair, is_view=True)
+                    for pair in zip(parts, cuts, strict=True)
+                ]
+            if len({part.dtype for part in parts}) > 2:  # their common type depends on the order
+                return None
+            whole = self.call(["concat", "stack"][choice], parts, axis=axis)
+        elif choice == 2:
+            widths = [(self.random.randrange(3), self.random.randrange(3)) for _ in x.shape]
+            value = {"constant_values": 1}
+            whole = self.call("pad", x, widths, **self.random.choice([{}, value, {"mode": "edge"}]))
+        else:
+            axes = tuple(self.random.sample(range(x.ndim), self.random.randrange(x.ndim) + 1))
+            whole = self.call("roll", x, tuple(a - 2 for a in axes), axis=axes)
+        if self.random.random() < 0.3:
+            self.random.choice([self.write, self.update, self.evaluate])(x)
+        if self.random.random() < 0.5 and whole.size <= self.most_elements and whole.ndim < 5:
+            self.arrays.append(whole)
+        part = self.view(whole) if self.random.random() < 0.7 else whole
+        return self.random.choice([self.unary, self.binary, self.reduce, self.rows])(part)
 
     def reorder(self, x):
         if x.ndim == 0 or x.size == 0:
@@ -234,5 +297,6 @@ class Program:
     ACTIONS = {
         create: 3, unary: 4, binary: 10, select: 2, convert: 2, reduce: 3, product: 1, reorder: 2,
         view: 8, gather: 2, write: 5, update: 5, release: 4, evaluate: 1, read: 2, rows: 3,
+        vector_product: 1, siblings: 2, weighted: 1, join: 4,
     }
     # fmt: on
