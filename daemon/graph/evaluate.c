@@ -14,14 +14,47 @@ static planner *const planners[] = {
     [VALUE_ROUTINE] = plan_routine, [VALUE_CHECK] = plan_check,
 };
 
+static struct value *deepest_input(const struct value *value)
+{
+    struct value *deepest = NULL;
+    for (int i = 0; i < value->input_count; i++) {
+        struct value *input = value->inputs[i].term.value;
+        if (input && !value_is_stored(input) && (!deepest || input->depth > deepest->depth))
+            deepest = input;
+    }
+    return deepest;
+}
+
+/* What is stored first waits in its buffer for the value's other needs. If one of those ends a far
+ * longer chain, it goes first, or a buffer would wait at every link. */
+static struct value *first_need(const struct value *value, struct value *need)
+{
+    enum { LEAD = 4 };
+    for (int i = 0; i < DEPTH_CAP; i++) {
+        struct value *input = deepest_input(value);
+        if (!input || input->depth <= need->depth + LEAD)
+            break;
+        const bool is_gathered =
+            value->recipe.code == CODE_GATHER && input == value->inputs[1].term.value;
+        if (is_gathered || planners[input->recipe.kind] != plan_program)
+            return input;
+        value = input;
+    }
+    return need;
+}
+
 static ad_status plan(struct planning planning, struct value *value, struct value **need,
                       struct error *error)
 {
     *need = NULL;
-    if (planners[value->recipe.kind](&planning, value, need, error) == AD_OK)
-        return AD_OK;
-    planning = (struct planning){.graph = planning.graph, .is_frugal = true};
-    return planners[value->recipe.kind](&planning, value, need, error);
+    ad_status status = planners[value->recipe.kind](&planning, value, need, error);
+    if (status != AD_OK) {
+        planning = (struct planning){.graph = planning.graph, .is_frugal = true};
+        status = planners[value->recipe.kind](&planning, value, need, error);
+    }
+    if (*need)
+        *need = first_need(value, *need);
+    return status;
 }
 
 /* Each need is older than the value that has it, so none is on the stack twice, and none is freed
@@ -68,17 +101,6 @@ bool value_is_urgent(const struct value *value, bool is_result)
     const enum value_kind kind = value->recipe.kind;
     return kind == VALUE_GEMM || kind == VALUE_HOST || kind == VALUE_TRANSFER ||
            (is_result && value->depth >= DEPTH_CAP);
-}
-
-static struct value *deepest_input(const struct value *value)
-{
-    struct value *deepest = NULL;
-    for (int i = 0; i < value->input_count; i++) {
-        struct value *input = value->inputs[i].term.value;
-        if (input && !value_is_stored(input) && (!deepest || input->depth > deepest->depth))
-            deepest = input;
-    }
-    return deepest;
 }
 
 /* Some way back, all that reads a value has arrived, so it is known what else to store with it. The
