@@ -166,7 +166,11 @@ static void forget_orphan(struct value *value)
 
 static void note_orphan(struct graph *graph, struct value *value)
 {
-    const uint64_t bytes = value_is_stored(value) ? value_bytes(value) : value->input_bytes;
+    /* A write keeps all of its base, however little of it the write reads. */
+    const uint64_t bytes = value_is_stored(value) ? value_bytes(value)
+                           : value->recipe.kind == VALUE_WRITE
+                               ? value_bytes(value) + value->input_bytes
+                               : value->input_bytes;
     if (value->holders == 0 && value_is_stored(value) && !value->is_released) {
         value->is_released = true;
         graph->released_bytes += bytes;

@@ -16,6 +16,7 @@ def with_a_source_term(xp, x, other):
 
 
 STEPS = {
+    "appended": lambda xp, x, other: xp.concat([x[1:], xp.cumulative_sum(other)[-1:]]),
     "into zeros": into_zeros,
     "with a source term": with_a_source_term,
     "padded": lambda xp, x, other: xp.pad(x[2:], 1),
