@@ -1,5 +1,6 @@
 """A new process, from its start to its first result. The daemon is running already."""
 
+import statistics
 import subprocess
 import sys
 import time
@@ -8,8 +9,11 @@ from libraries import TITLES, WrongResult
 from setting import Bench, in_unit
 
 PROGRAM = """import {} as xp
-x = xp.arange(100, dtype=xp.float32)
+x = xp.arange(100{})
 print(float(xp.sum(x * x)), flush=True)"""
+# Naming one of NumPy's types makes arrayd import NumPy.
+DTYPES = {"xp.float32": ", dtype=xp.float32", "no dtype": ""}
+FLOORS = {"Python alone": "", "Python that only imports NumPy": "import numpy\n"}
 EXPECTED = f"{sum(i * i for i in range(100)):.1f}\n"
 
 
@@ -27,19 +31,31 @@ def time_process(command: list[str]) -> float:
 
 
 def report(bench: Bench) -> None:
-    def python(name: str) -> float:
-        return bench.median(lambda: time_process([sys.executable, "-c", PROGRAM.format(name)]))
+    def python(code: str) -> float:
+        """Processes are slow and steady, so they get fewer repeats than other trials."""
+        command = [sys.executable, "-c", code]
+        return statistics.median(time_process(command) for _ in range((bench.repeats + 1) // 2))
+
+    def programs(name: str) -> dict[str, float]:
+        codes = {label: PROGRAM.format(name, dtype) for label, dtype in DTYPES.items()}
+        warm_up = [sys.executable, "-c", "\n".join(codes.values())]
+        subprocess.run(warm_up, stdout=subprocess.DEVNULL, check=True)
+        return {label: python(code) for label, code in codes.items()}
 
     def c(_: str) -> float:
         return bench.median(lambda: time_process([str(bench.build / "bench/first_result")]))
 
     names = ["arrayd", *(name for name in bench.peers if name in ("numpy", "cupy"))]
     with bench.daemon():
-        in_python = bench.each("A new Python process", names, python)
+        in_python = {name: bench.attempt("A new Python process", name, programs) for name in names}
         in_c = bench.attempt("A new C process", "arrayd", c)
     table = bench.results.table("A new process, to its first result", "Process", "ms")
-    for name, seconds in in_python.items():
-        table.add(f"Python with {TITLES[name]}", in_unit(seconds, "ms"))
+    for label in DTYPES:
+        figures = {name: found[label] if found else None for name, found in in_python.items()}
+        for name, seconds in figures.items():
+            table.add(f"Python with {TITLES[name]}, {label}", in_unit(seconds, "ms"))
+        bench.score(f"A new Python process, {label}", figures, "ms", ["cupy"], 6)
+    for label, code in FLOORS.items():
+        table.add(label, in_unit(python(f"{code}print({EXPECTED}, flush=True)"), "ms"))
     table.add("C with arrayd", in_unit(in_c, "ms"))
-    bench.score("A new Python process", in_python, "ms", ["cupy"], 6)
     bench.score_limit("A new C process", in_c, 0.010)

@@ -10,8 +10,8 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/arrayd)
 
 add_library(python_core MODULE
-    src/call.c src/elementwise.c src/host.c src/index.c src/module.c src/object.c src/operand.c
-    src/published.c src/session.c src/wait.c)
+    src/call.c src/elementwise.c src/host.c src/index.c src/module.c src/numpy.c src/object.c
+    src/operand.c src/published.c src/session.c src/wait.c)
 set_target_properties(python_core PROPERTIES
     PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(python_core PRIVATE Py_LIMITED_API=0x030B0000)

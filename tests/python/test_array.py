@@ -242,7 +242,7 @@ def test_calls_leak_neither_objects_nor_arrays(xp):
 
 
 def test_every_function_has_a_signature_and_a_docstring(xp):
-    functions = [f for n, f in vars(xp).items() if n[0] != "_" and inspect.isroutine(f)]
+    functions = [f for n, f in inspect.getmembers(xp) if n[0] != "_" and inspect.isroutine(f)]
     functions = [f for f in functions if (f.__module__ or "").startswith("arrayd")]
     assert len(functions) > 200
     assert [f for f in functions if not (f.__doc__ and inspect.signature(f))] == []

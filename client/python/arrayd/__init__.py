@@ -4,21 +4,16 @@ It follows the Python Array API standard, and NumPy 2 where that is silent. Oper
 once, and the daemon computes when a result is read. The first array opens the connection.
 """
 
-import typing as _typing
 from math import e as e
 from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-from . import _core, _dispatch
-from . import fft as fft
-from . import linalg as linalg
-from . import random as random
+from . import _core, _lazy
 from ._aliases import *
 from ._arranging import *
 from ._array import Array as Array
 from ._creation import *
-from ._dtypes import *
 from ._elementwise import *
 from ._estimates import *
 from ._everyday import *
@@ -29,8 +24,6 @@ from ._published import *
 from ._reductions import *
 from ._searching import *
 from ._session import *
-from ._sets import *
-from ._sorting import *
 from ._statistics import *
 from ._views import *
 
@@ -38,7 +31,12 @@ __array_api_version__ = "2025.12"
 __version__ = _core.VERSION
 newaxis = None
 
-if not _typing.TYPE_CHECKING:  # so that type checkers still find misspelt names
-
-    def __getattr__(name):
-        raise _dispatch.missing(__name__, name)
+if _lazy.TYPE_CHECKING:
+    from . import fft as fft
+    from . import linalg as linalg
+    from . import random as random
+    from ._dtypes import *
+    from ._sets import *
+    from ._sorting import *
+else:
+    __getattr__, __dir__ = _lazy.find, _lazy.complete

@@ -1,6 +1,4 @@
-"""NumPy's names for what the standard calls otherwise, its types of types, and its settings."""
-
-import numpy as np
+"""NumPy's names for what the standard calls otherwise."""
 
 from . import _core, _creation, _elementwise, _everyday, _reductions
 from ._array import Array
@@ -8,11 +6,8 @@ from ._array import Array
 # fmt: off
 __all__ = [
     "absolute", "amax", "amin", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2",
-    "arctanh", "around", "asanyarray", "bitwise_not", "bool_", "complexfloating", "conjugate",
-    "degrees", "double", "errstate", "floating", "get_printoptions", "inexact", "int_", "integer",
-    "intp", "invert", "isscalar", "issubdtype", "left_shift", "mod", "ndarray", "number", "power",
-    "printoptions", "promote_types", "radians", "right_shift", "set_printoptions", "seterr",
-    "signedinteger", "single", "true_divide", "unsignedinteger",
+    "arctanh", "around", "asanyarray", "bitwise_not", "conjugate", "degrees", "invert",
+    "left_shift", "mod", "ndarray", "power", "radians", "right_shift", "true_divide",
 ]
 # fmt: on
 
@@ -40,26 +35,3 @@ true_divide = _core.divide
 
 amax = _reductions.max
 amin = _reductions.min
-
-bool_ = np.bool
-int_ = intp = np.int64
-single = np.float32
-double = np.float64
-
-complexfloating = np.complexfloating
-floating = np.floating
-inexact = np.inexact
-integer = np.integer
-number = np.number
-signedinteger = np.signedinteger
-unsignedinteger = np.unsignedinteger
-issubdtype = np.issubdtype
-promote_types = np.promote_types
-isscalar = np.isscalar
-
-# Arrays print by NumPy's options. The daemon never warns, so the error state is the host's alone.
-errstate = np.errstate
-get_printoptions = np.get_printoptions
-printoptions = np.printoptions
-set_printoptions = np.set_printoptions
-seterr = np.seterr

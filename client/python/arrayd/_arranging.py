@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import DTypeLike
 
 import arrayd as xp
 
-from ._array import Array, ArrayLike, Shape
+from ._array import Array
 from ._creation import asarray
 from ._everyday import together
+from ._layout import normalize_axis_index
+from ._lazy import ArrayLike, DTypeLike, Sequence, Shape, np
 
 # fmt: off
 __all__ = [

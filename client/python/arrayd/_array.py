@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import warnings
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
-from typing import Any, TypeAlias, Union
-
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+import _warnings
+import _weakref
+import math
 
 import arrayd as xp
 
-from . import _core, _dispatch, _layout, _printing, _reductions
-
-ArrayLike: TypeAlias = Union["Array", complex, np.generic, NDArray[Any], Sequence[Any]]
-Axes: TypeAlias = int | Sequence[int] | None
-Shape: TypeAlias = int | Sequence[int]
+from . import _core, _dispatch, _layout, _plain, _printing, _reductions
+from ._lazy import (
+    Any,
+    ArrayLike,
+    Axes,
+    Callable,
+    DTypeLike,
+    Iterator,
+    ModuleType,
+    NDArray,
+    Sequence,
+    Shape,
+    _records,
+    has_numpy,
+    np,
+)
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 DLPACK_HOST = (1, 0)
@@ -29,7 +35,7 @@ def unpickle(host: NDArray[Any], device: str) -> Array:
         return xp.asarray(host, device=device)
     x = xp.asarray(host)
     message = f"the daemon has no {device}, so a pickled array was put on {x.device}"
-    warnings.warn(message, RuntimeWarning, stacklevel=2)
+    _warnings.warn(message, RuntimeWarning, stacklevel=2)
     return x
 
 
@@ -47,7 +53,7 @@ class Array(_core.ArrayBase):
 
     __module__ = "arrayd"
     __slots__ = ("__weakref__", "_whole")
-    _whole: weakref.ref[Array]
+    _whole: _weakref.ReferenceType[Array]
     __array_priority__ = 100.0
 
     # ---- Reading ----
@@ -72,7 +78,8 @@ class Array(_core.ArrayBase):
 
     def tolist(self) -> Any:
         """The elements as nested lists of Python numbers."""
-        return self.__array__().tolist()
+        host = None if has_numpy() else _plain.download(self)
+        return (self.__array__() if host is None else host).tolist()
 
     def tobytes(self) -> bytes:
         """The elements' bytes in row-major order."""
@@ -167,7 +174,7 @@ class Array(_core.ArrayBase):
 
     def astype(self, dtype: DTypeLike, order: str = "K", *, copy: bool = True) -> Array:
         """A copy in another type. With `copy=False`, the array itself if it has that type."""
-        if not copy and _core.dtype(dtype) == self.dtype:
+        if not copy and _core.dtype_name(dtype) == self._dtype_name:
             return _layout.laid_out(self, order)
         return _layout.laid_out(_core.call("astype", self, dtype), order)
 
@@ -186,7 +193,7 @@ class Array(_core.ArrayBase):
     @property
     def itemsize(self) -> int:
         """The size of an element in bytes."""
-        return self.dtype.itemsize
+        return self._itemsize
 
     @property
     def nbytes(self) -> int:
@@ -206,7 +213,7 @@ class Array(_core.ArrayBase):
     @property
     def real(self) -> Array:
         """The real part. That of a complex array is a copy, read-only while the array lives."""
-        return guarded(_core.real(self), self) if self.dtype.kind == "c" else self
+        return guarded(_core.real(self), self) if "complex" in self._dtype_name else self
 
     @property
     def imag(self) -> Array:
@@ -214,15 +221,15 @@ class Array(_core.ArrayBase):
         return guarded(_core.imag(self), self)
 
     @property
-    def flags(self) -> _layout.Flags:
+    def flags(self) -> _records.Flags:
         """Whether the elements lie in order with no gaps, and whether they can be written."""
         by_rows, by_columns = map(_layout.is_row_major, (self, self.T))
-        return _layout.Flags(by_rows, by_columns, not self._read_only)
+        return _records.Flags(by_rows, by_columns, not self._read_only)
 
     @property
-    def flat(self) -> _layout.Flat:
+    def flat(self) -> _records.Flat:
         """The elements in row-major order, to read, write or iterate over."""
-        return _layout.Flat(self)
+        return _records.Flat(self)
 
     def view(self, dtype: DTypeLike | None = None) -> Array:
         """A view of the whole array, in its own type."""
@@ -291,7 +298,7 @@ class Array(_core.ArrayBase):
 
     def conj(self) -> Array:
         """The complex conjugate."""
-        return self.copy() if self.dtype.kind == "b" else _core.conj(self)
+        return self.copy() if self._dtype_name == "bool" else _core.conj(self)
 
     conjugate = conj
 
@@ -335,13 +342,13 @@ def guarded(part: Array, whole: Array) -> Array:
         if (survivor := weak_part()) is not None:
             survivor._set_read_only(False)
 
-    weak_part = weakref.ref(part)
+    weak_part = _weakref.ref(part)
     part._set_read_only(True)
     if not whole._has_views():
-        part._whole = weakref.ref(whole, allow_writes)
+        part._whole = _weakref.ref(whole, allow_writes)
     return part
 
 
 def unravel(index: int, shape: tuple[int, ...]) -> tuple[Any, ...]:
-    flat = range(int(np.prod(shape)))[index]
-    return np.unravel_index(flat, shape)
+    flat = range(math.prod(shape))[index]
+    return tuple(flat // math.prod(shape[axis + 1 :]) % shape[axis] for axis in range(len(shape)))

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-from numpy.typing import DTypeLike
-
 from . import _core, _host
-from ._array import Array, ArrayLike, Shape
-from ._layout import laid_out
+from ._array import Array
+from ._layout import laid_out, ndim_of
+from ._lazy import Any, ArrayLike, DTypeLike, Shape, has_numpy, np
 
 # fmt: off
 __all__ = [
-    "arange", "array", "asarray", "empty", "empty_like", "eye", "from_dlpack", "full", "full_like",
-    "linspace", "ones", "ones_like", "zeros", "zeros_like",
+    "arange", "array", "asarray", "astype", "empty", "empty_like", "eye", "from_dlpack", "full",
+    "full_like", "linspace", "ones", "ones_like", "zeros", "zeros_like",
 ]
 # fmt: on
 
@@ -38,7 +34,7 @@ def asarray(
         return laid_out(_host.adopt(obj, device, dtype), order)
     x = obj
     moves = device is not None and device != x.device and _core.device_name(device) != x.device
-    casts = dtype is not None and _core.dtype(dtype) != x.dtype
+    casts = dtype is not None and _core.dtype_name(dtype) != x._dtype_name
     x = laid_out(x, order)
     if copy is False and (moves or casts or x is not obj):
         raise ValueError("asarray: another dtype, order or device needs a copy")
@@ -62,6 +58,15 @@ def array(
     """Like `asarray`, but a copy by default, and with at least `ndmin` axes."""
     x = asarray(obj, dtype, order=order, device=device, copy=copy)
     return x[(None,) * (ndmin - x.ndim)] if x.ndim < ndmin else x
+
+
+def astype(
+    x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: str | None = None
+) -> Array:
+    """`x` in another type. With `copy=False`, `x` itself if it already fits."""
+    if copy and device is None and dtype is not None and isinstance(x, Array):
+        return _core.call("astype", x, dtype)
+    return asarray(asarray(x), dtype, device=device, copy=copy or None)
 
 
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Array:
@@ -127,11 +132,14 @@ def full_like(
     shape: Shape | None = None,
 ) -> Array:
     """`fill_value` everywhere, by default with the shape, type and device of `x`."""
-    model = x if isinstance(x, Array | np.ndarray) else asarray(x)
+    is_array = isinstance(x, Array) or (has_numpy() and isinstance(x, np.ndarray))
+    model: Any = x if is_array else asarray(x)
+    if dtype is None:
+        dtype = model._dtype_name if isinstance(model, Array) else model.dtype
     return fill(
         model.shape if shape is None else shape,
         fill_value,
-        model.dtype if dtype is None else dtype,
+        dtype,
         model if device is None and isinstance(model, Array) else device,
     )
 
@@ -189,7 +197,7 @@ def linspace(
     device: str | None = None,
 ) -> Array:
     """`num` evenly spaced numbers from `start` to `stop`."""
-    if np.ndim(start) or np.ndim(stop):
+    if ndim_of(start) or ndim_of(stop):
         raise TypeError(
             "linspace: the bounds must be numbers; for arrays, scale linspace(0, 1, num)"
         )

@@ -6,14 +6,11 @@ One that the package lacks is a TypeError. Running it on the host would hide a d
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
-
-import numpy as np
 
 import arrayd as xp
 
 from . import _core
+from ._lazy import Any, Callable, Sequence, np
 
 SCIPY_UFUNCS = {"erf": "erf", "erfc": "erfc", "expit": "sigmoid", "gammaln": "lgamma"}
 
@@ -38,7 +35,7 @@ def unsupported(name: str) -> TypeError:
 
 def missing(module: str, name: str) -> AttributeError:
     advice = f"; numpy.{name} runs on the host, where x.get() takes an array"
-    is_numpys = name in np.__all__ and not name.startswith("_")
+    is_numpys = not name.startswith("_") and name in np.__all__
     return AttributeError(f"module {module!r} has no attribute {name!r}" + advice * is_numpys)
 
 

@@ -1,4 +1,4 @@
-"""Element types, which are NumPy's, and questions about them."""
+"""Element types and the other names that are NumPy's own objects, and questions about types."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import (
     bool,
+    broadcast_shapes,
     complex64,
     complex128,
     dtype,
@@ -27,17 +28,42 @@ from numpy import (
 )
 from numpy.typing import DTypeLike
 
-from . import _core
-from ._array import Array, ArrayLike
-from ._creation import asarray
+from ._array import Array
+from ._hints import ArrayLike
 
 # fmt: off
 __all__ = [
-    "astype", "bool", "can_cast", "complex64", "complex128", "dtype", "finfo", "float16", "float32",
-    "float64", "iinfo", "int8", "int16", "int32", "int64", "isdtype", "result_type", "uint8",
-    "uint16", "uint32", "uint64",
+    "bool", "bool_", "broadcast_shapes", "can_cast", "complex128", "complex64", "complexfloating",
+    "double", "dtype", "errstate", "finfo", "float16", "float32", "float64", "floating",
+    "get_printoptions", "iinfo", "inexact", "int16", "int32", "int64", "int8", "int_", "integer",
+    "intp", "isdtype", "isscalar", "issubdtype", "number", "printoptions", "promote_types",
+    "result_type", "set_printoptions", "seterr", "signedinteger", "single", "uint16", "uint32",
+    "uint64", "uint8", "unsignedinteger",
 ]
 # fmt: on
+
+bool_ = np.bool
+int_ = intp = np.int64
+single = np.float32
+double = np.float64
+
+complexfloating = np.complexfloating
+floating = np.floating
+inexact = np.inexact
+integer = np.integer
+number = np.number
+signedinteger = np.signedinteger
+unsignedinteger = np.unsignedinteger
+issubdtype = np.issubdtype
+promote_types = np.promote_types
+isscalar = np.isscalar
+
+# Arrays print by NumPy's options. The daemon never warns, so the error state is the host's alone.
+errstate = np.errstate
+get_printoptions = np.get_printoptions
+printoptions = np.printoptions
+set_printoptions = np.set_printoptions
+seterr = np.seterr
 
 
 @dataclass(frozen=True)
@@ -58,15 +84,6 @@ class FloatInfo:
 
 def type_of(x: Any) -> Any:
     return x.dtype if isinstance(x, Array | np.ndarray) else x
-
-
-def astype(
-    x: ArrayLike, dtype: DTypeLike, /, *, copy: builtins.bool = True, device: str | None = None
-) -> Array:
-    """`x` in another type. With `copy=False`, `x` itself if it already fits."""
-    if copy and device is None and dtype is not None and isinstance(x, Array):
-        return _core.call("astype", x, dtype)
-    return asarray(asarray(x), dtype, device=device, copy=copy or None)
 
 
 def can_cast(from_: DTypeLike | Array, to: DTypeLike, /, casting: Any = "safe") -> builtins.bool:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import overload
-
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
 from ._core import (
     abs,
     acos,
@@ -81,6 +79,10 @@ from ._core import (
     trunc,
 )
 from ._creation import asarray
+from ._lazy import TYPE_CHECKING, ArrayLike
+
+if TYPE_CHECKING:
+    from typing import overload
 
 # fmt: off
 __all__ = [
@@ -102,7 +104,7 @@ def round(x: ArrayLike, /, decimals: int = 0, out: Array | None = None) -> Array
     if decimals == 0:
         return _core.round(x, out)
     x = asarray(x)
-    is_integer = x.dtype.kind in "iu"
+    is_integer = "int" in x._dtype_name
     scale = 10.0 ** (decimals if decimals > 0 else -decimals)
     if decimals > 0:
         return positive(x, out) if is_integer else divide(_core.round(x * scale), scale, out)
@@ -121,10 +123,14 @@ def clip(
     return _core.store(_core.call("clip", x, min, max), out)
 
 
-@overload
-def where(condition: ArrayLike, /) -> tuple[Array, ...]: ...
-@overload
-def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array: ...
+if TYPE_CHECKING:
+
+    @overload
+    def where(condition: ArrayLike, /) -> tuple[Array, ...]: ...
+    @overload
+    def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array: ...
+
+
 def where(
     condition: ArrayLike, x1: ArrayLike | None = None, x2: ArrayLike | None = None, /
 ) -> Array | tuple[Array, ...]:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
-
 import arrayd as xp
 
-from ._array import Array, ArrayLike, Axes
+from ._array import Array
 from ._creation import asarray
 from ._everyday import together
+from ._lazy import ArrayLike, Axes, np
 
 # fmt: off
 __all__ = [
@@ -65,7 +63,7 @@ def quantile(x: ArrayLike, /, q: ArrayLike, axis: Axes = None, *, keepdims: bool
         raise ValueError("quantile: q must lie from 0 to 1, or for a percentile to 100")
     if x.dtype.kind == "c":
         raise TypeError(f"quantile: it is not defined for {x.dtype}")
-    axes = normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
+    axes = np.lib.array_utils.normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
     count = math.prod(x.shape[reduced] for reduced in axes)
     kept = [1 if place in axes else extent for place, extent in enumerate(x.shape)]
     lines = xp.moveaxis(x, axes, range(len(axes)))

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
-
-import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import DTypeLike, NDArray
 
 import arrayd as xp
 
 from . import _core, _dispatch, _host
-from ._array import Array, ArrayLike, Axes
+from ._array import Array
 from ._creation import asarray
-from ._layout import is_row_major
+from ._layout import is_row_major, normalize_axis_index
+from ._lazy import Any, ArrayLike, Axes, DTypeLike, NDArray, Sequence, np
 
 # fmt: off
 __all__ = [

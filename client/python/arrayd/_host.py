@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
-
-from . import _core, _dispatch
+from . import _core, _dispatch, _plain
 from ._array import Array
+from ._lazy import Any, DTypeLike, NDArray, has_numpy, load, np
 
 
 def is_masked(data: Any) -> bool:
@@ -17,6 +13,8 @@ def is_masked(data: Any) -> bool:
 
 
 def upload(data: Any, dtype: DTypeLike | None, device: str | Array | None) -> Array:
+    if not has_numpy() and (plain := _plain.upload(data, dtype, device)) is not None:
+        return plain
     if is_masked(data):
         raise TypeError("arrays have no mask; pass the masked array's `filled(value)` or `data`")
     if hasattr(data, "toarray"):
@@ -56,7 +54,7 @@ def adopt(
 
 
 def adopt_operand(data: Any, beside: Array | None, dtype: DTypeLike | None = None) -> Array:
-    if isinstance(data, np.matrix):
+    if has_numpy() and isinstance(data, np.matrix):
         raise TypeError("numpy.matrix gives `*` another meaning; convert it with asarray first")
     # Arrays within a list keep their type, so that a write can refuse to drop imaginary parts.
     return adopt(data, beside, dtype if dtype is None or find_array(data) is None else None)
@@ -112,4 +110,4 @@ def adopt_index(x: Array, key: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(items)
 
 
-_core.setup(Array, adopt_operand, adopt_index, _dispatch.with_options)
+_core.setup(Array, adopt_operand, adopt_index, _dispatch.with_options, load)

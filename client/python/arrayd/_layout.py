@@ -1,16 +1,26 @@
-"""NumPy's ways to speak of the order of elements."""
+"""NumPy's ways to speak of axes and of the order of elements."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-import arrayd as xp
+from . import _core
+from ._lazy import TYPE_CHECKING, Any, np
 
 if TYPE_CHECKING:
-    from ._array import Array, ArrayLike
+    from ._array import Array
+
+
+def ndim_of(x: Any) -> int:
+    if type(x) in (int, float, complex, bool):
+        return 0
+    return x.ndim if isinstance(x, _core.ArrayBase) else np.ndim(x)
+
+
+def normalize_axis_index(axis: int, ndim: int) -> int:
+    if type(axis) is int and -ndim <= axis < ndim:
+        return axis % ndim
+    return np.lib.array_utils.normalize_axis_index(axis, ndim)
 
 
 def is_row_major(x: Array) -> bool:
@@ -33,43 +43,3 @@ def laid_out(x: Array, order: str | None) -> Array:
     if is_by_columns(order):
         return laid_out(x.T, "C").T if not is_row_major(x.T) else x
     return x if is_row_major(x) else x.copy()
-
-
-@dataclass(frozen=True)
-class Flags:
-    """The part of NumPy's flags that means something in the daemon. They cannot be set."""
-
-    c_contiguous: bool
-    f_contiguous: bool
-    writeable: bool
-
-    def __getitem__(self, name: str) -> bool:
-        return bool(vars(self)[name.lower()])
-
-
-@dataclass(frozen=True, eq=False)
-class Flat:
-    """An array's elements in row-major order, to read, write or iterate over."""
-
-    base: Array
-
-    def __len__(self) -> int:
-        return self.base.size
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter(self.base.ravel())
-
-    def __eq__(self, other: object) -> Any:
-        return self.base.ravel() == other
-
-    def __ne__(self, other: object) -> Any:
-        return self.base.ravel() != other
-
-    def __getitem__(self, key: Any) -> Array:
-        return self.base.ravel()[key].copy()
-
-    def __setitem__(self, key: Any, value: ArrayLike) -> None:
-        elements = self.base.ravel()
-        elements[key] = value
-        if not xp.may_share_memory(elements, self.base):
-            self.base[...] = elements.reshape(self.base.shape)

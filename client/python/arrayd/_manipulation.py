@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Literal
-
-import numpy as np
+from _collections_abc import Sequence
 
 from . import _core
-from ._array import Array, ArrayLike, Axes, Shape
+from ._array import Array
 from ._creation import asarray
+from ._lazy import ArrayLike, Axes, Literal, Shape, has_numpy, np
 
 __all__ = [
     "broadcast_arrays",
@@ -87,7 +85,8 @@ def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> Arra
 
     An array of counts waits for the device, since the result's shape depends on it.
     """
-    name = "repeat" if isinstance(repeats, int | np.integer) else "repeat_each"
+    is_one = isinstance(repeats, int) or (has_numpy() and isinstance(repeats, np.integer))
+    name = "repeat" if is_one else "repeat_each"
     return _core.call(name, x, repeats, axis)
 
 

@@ -1,7 +1,10 @@
 """Transposes, triangles and diagonals. Matrices are the last two axes of an array."""
 
+from __future__ import annotations
+
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
+from ._lazy import ArrayLike
 
 __all__ = ["adjoint", "diag", "matrix_transpose", "transpose_inplace", "tril", "triu"]
 

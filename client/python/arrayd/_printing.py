@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
-import numpy as np
+from ._lazy import TYPE_CHECKING, np
 
 if TYPE_CHECKING:
     from ._array import Array

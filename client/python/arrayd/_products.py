@@ -1,9 +1,10 @@
 """Products beyond matmul."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
+from ._lazy import ArrayLike, Sequence
 
 __all__ = [
     "axpby",

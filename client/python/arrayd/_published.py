@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
 from ._creation import asarray
+from ._lazy import ArrayLike
 
 __all__ = ["attach", "publish", "unpublish"]
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from numpy.typing import DTypeLike
-
 from . import _core
+from ._lazy import TYPE_CHECKING, ArrayLike, Axes, DTypeLike
 
 if TYPE_CHECKING:
-    from ._array import Array, ArrayLike, Axes
+    from ._array import Array
 
 __all__ = ["all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var"]
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from . import _core
-from ._array import Array, ArrayLike, Axes
+from ._array import Array
+from ._lazy import ArrayLike, Axes, Literal
 
 __all__ = ["count_nonzero", "searchsorted"]
 

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
 from ._core import eval, set_default_device
 from ._creation import asarray
+from ._lazy import Any, ArrayLike, NDArray, _records, np
 
 # fmt: off
 __all__ = [
@@ -23,17 +20,6 @@ __all__ = [
 STANDARD_DTYPES = (
     "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
 )
-
-
-class MemoryInfo(NamedTuple):
-    """A device's memory. All but `session_bytes` count every client of the daemon."""
-
-    bytes_in_use: int
-    buffers_in_use: int
-    bytes_allocated: int  # in use, or cached for reuse
-    buffers_allocated: int
-    bytes_limit: int
-    session_bytes: int
 
 
 def connect(address: str | None = None, *, token: str | None = None) -> None:
@@ -55,9 +41,9 @@ def fetch(*arrays: Array) -> tuple[NDArray[Any], ...]:
     return hosts
 
 
-def memory_info(device: str | None = None) -> MemoryInfo:
+def memory_info(device: str | None = None) -> _records.MemoryInfo:
     """The use of a device's memory, once this session's earlier work is done."""
-    return MemoryInfo(*_core.memory_info(device))
+    return _records.MemoryInfo(*_core.memory_info(device))
 
 
 def load(file: str | os.PathLike[str]) -> Array:

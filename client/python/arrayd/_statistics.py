@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import DTypeLike
-
 from . import _core
-from ._array import Array, ArrayLike, Axes
+from ._array import Array
+from ._lazy import ArrayLike, Axes, DTypeLike, np
 
 __all__ = [
     "allclose",

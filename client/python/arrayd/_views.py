@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import numpy as np
-from numpy import broadcast_shapes
-from numpy.lib.array_utils import normalize_axis_index
-
 from . import _core, _host
-from ._array import Array, ArrayLike, Axes, Shape
+from ._array import Array
 from ._creation import asarray
-from ._layout import is_by_columns
+from ._layout import is_by_columns, normalize_axis_index
+from ._lazy import ArrayLike, Axes, Sequence, Shape, np
 
 # fmt: off
 __all__ = [
-    "broadcast_shapes", "broadcast_to", "expand_dims", "flip", "matmul", "nonzero", "permute_dims",
-    "reshape", "squeeze", "take", "take_along_axis",
+    "broadcast_to", "expand_dims", "flip", "matmul", "nonzero", "permute_dims", "reshape",
+    "squeeze", "take", "take_along_axis",
 ]
 # fmt: on
 

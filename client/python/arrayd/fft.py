@@ -5,13 +5,14 @@
 float32.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Literal
 
-from numpy.typing import DTypeLike
-
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
+from ._lazy import ArrayLike, DTypeLike
 
 # fmt: off
 __all__ = [

@@ -12,7 +12,8 @@ from numpy.linalg import LinAlgError
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, ArrayLike
+from ._array import Array
+from ._hints import ArrayLike
 from ._matrices import matrix_transpose
 from ._products import tensordot, vecdot
 from ._views import matmul

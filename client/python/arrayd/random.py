@@ -5,20 +5,16 @@ The methods are NumPy's, but the streams are not.
 
 from __future__ import annotations
 
+import _thread
 import math
 import operator
 import os
-import threading
-from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import DTypeLike
 
 from . import _core
-from ._array import Array, ArrayLike, Shape
+from ._array import Array
 from ._creation import asarray
+from ._layout import ndim_of, normalize_axis_index
+from ._lazy import Any, ArrayLike, DTypeLike, Sequence, Shape, np
 from ._searching import searchsorted
 from ._views import take
 
@@ -31,13 +27,13 @@ __all__ = [
 
 WORDS = 2**64
 
-drawing = threading.RLock()
+drawing = _thread.RLock()
 
 
 def renew_lock() -> None:
     """A thread that held it at the fork does not exist in the child."""
     global drawing
-    drawing = threading.RLock()
+    drawing = _thread.RLock()
 
 
 os.register_at_fork(after_in_child=renew_lock)
@@ -46,11 +42,11 @@ os.register_at_fork(after_in_child=renew_lock)
 def as_shape(size: Any) -> tuple[int, ...]:
     if size is None:
         return ()
-    return tuple(map(operator.index, size if np.ndim(size) else [size]))
+    return tuple(map(operator.index, size if type(size) is tuple or ndim_of(size) else [size]))
 
 
 def is_on_host(*parameters: ArrayLike) -> bool:
-    return not any(isinstance(value, Array) or np.ndim(value) for value in parameters)
+    return not any(isinstance(value, Array) or ndim_of(value) for value in parameters)
 
 
 class Generator:
@@ -64,7 +60,7 @@ class Generator:
     ) -> None:
         if seed is None:  # without numpy.random, whose import every program would pay for
             self._seed = int.from_bytes(os.urandom(8))
-        elif isinstance(seed, int | np.integer) and 0 <= seed < WORDS:
+        elif (type(seed) is int or isinstance(seed, int | np.integer)) and 0 <= seed < WORDS:
             self._seed = int(seed)
         else:
             self._seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
@@ -95,14 +91,14 @@ class Generator:
         return x
 
     def random(
-        self, size: Shape | None = None, dtype: DTypeLike = np.float64, out: Array | None = None
+        self, size: Shape | None = None, dtype: DTypeLike = float, out: Array | None = None
     ) -> Array:
         """Uniform numbers from 0 up to but not including 1."""
         size = out.shape if size is None and out is not None else size
         return _core.store(self._real("random_uniform", size, 0, 1, dtype), out)
 
     def standard_normal(
-        self, size: Shape | None = None, dtype: DTypeLike = np.float64, out: Array | None = None
+        self, size: Shape | None = None, dtype: DTypeLike = float, out: Array | None = None
     ) -> Array:
         """Normal numbers of mean 0 and deviation 1."""
         size = out.shape if size is None and out is not None else size
@@ -113,7 +109,7 @@ class Generator:
         low: ArrayLike = 0.0,
         high: ArrayLike = 1.0,
         size: Shape | None = None,
-        dtype: DTypeLike = np.float64,
+        dtype: DTypeLike = float,
     ) -> Array:
         """Uniform numbers from `low` up to but not including `high`."""
         if is_on_host(low, high):
@@ -125,7 +121,7 @@ class Generator:
         loc: ArrayLike = 0.0,
         scale: ArrayLike = 1.0,
         size: Shape | None = None,
-        dtype: DTypeLike = np.float64,
+        dtype: DTypeLike = float,
     ) -> Array:
         """Normal numbers of mean `loc` and deviation `scale`."""
         if is_on_host(loc, scale):
@@ -137,7 +133,7 @@ class Generator:
         low: int,
         high: int | None = None,
         size: Shape | None = None,
-        dtype: DTypeLike = np.int64,
+        dtype: DTypeLike = int,
         endpoint: bool = False,
     ) -> Array:
         """Uniform integers from `low` to `high`, which only `endpoint` includes.
@@ -153,7 +149,7 @@ class Generator:
 
     def permutation(self, x: int | ArrayLike, axis: int = 0) -> Array:
         """`arange(x)` in random order, or a copy of an array that is shuffled along an axis."""
-        if np.ndim(x) == 0:
+        if ndim_of(x) == 0:
             count = operator.index(x)  # type: ignore[arg-type]
             return self._draw("random_permutation", count, count, self._device)
         x = x if isinstance(x, Array) else asarray(x, device=self._device)
@@ -168,11 +164,11 @@ class Generator:
         p: ArrayLike | None = None,
     ) -> Array:
         """Elements of `arange(a)`, or of an array's first axis, with the probabilities `p`."""
-        count = np.shape(a)[0] if np.ndim(a) else operator.index(a)  # type: ignore[arg-type]
+        count = np.shape(a)[0] if ndim_of(a) else operator.index(a)  # type: ignore[arg-type]
         shape = as_shape(size)
         wanted, possible = math.prod(shape), count
         if p is not None:
-            p = asarray(p, np.float64, device=self._device)
+            p = asarray(p, float, device=self._device)
             if p.shape != (count,) or not (p >= 0).all() & (abs(p.sum() - 1) < 1e-4):
                 raise ValueError(f"choice: p must be {count} probabilities that sum to 1")
             possible = count if replace else int((p > 0).sum())
@@ -187,7 +183,7 @@ class Generator:
         else:  # the order in which exponential clocks with these rates ring
             picks = (-_core.log(self.random(count)) / abs(p)).argsort()
         picks = picks[:wanted].reshape(shape)
-        return take(a, picks, 0) if np.ndim(a) else picks
+        return take(a, picks, 0) if ndim_of(a) else picks
 
     def shuffle(self, x: Array, axis: int = 0) -> None:
         """Shuffles an array in place along an axis."""
@@ -230,7 +226,7 @@ def randn(*shape: int) -> Array:
 
 
 def randint(
-    low: int, high: int | None = None, size: Shape | None = None, dtype: DTypeLike = np.int64
+    low: int, high: int | None = None, size: Shape | None = None, dtype: DTypeLike = int
 ) -> Array:
     """Uniform integers from `low` up to but not including `high`; with one bound, from 0."""
     return shared.integers(low, high, size, dtype)

@@ -7,18 +7,45 @@
 
 #include "client/src/invocation.h"
 
-/* ---- module.c: what the extension uses of NumPy and of the package ---- */
+/* ---- module.c: what the extension uses of the package ---- */
 
 extern struct imports {
-    PyObject *dtype, *ndarray, *generic, *axis_error, *linalg_error;
-    PyObject *dtypes[DTYPE_END], *scalar_types[DTYPE_END];
+    PyObject *dtype_names[DTYPE_END];
     PyTypeObject *array_base;
     /* From setup: */
     PyTypeObject *array_type;
-    PyObject *adopt, *adopt_index, *with_options;
+    PyObject *adopt, *adopt_index, *with_options, *load;
 } imports;
 
 typedef PyObject *fast_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+
+/* ---- numpy.c ---- */
+
+enum numpy_class { NUMPY_NDARRAY, NUMPY_GENERIC, NUMPY_BOOL, NUMPY_CLASS_END };
+
+/* Each object may be NULL until numpy_require has succeeded. */
+extern struct numpy {
+    bool is_imported;
+    PyObject *dtype, *axis_error, *linalg_error;
+    PyObject *dtypes[DTYPE_END], *scalar_types[DTYPE_END];
+    PyTypeObject *classes[NUMPY_CLASS_END];
+} numpy;
+
+bool numpy_import(void);
+
+static inline bool numpy_require(void)
+{
+    return numpy.is_imported || numpy_import();
+}
+
+/* Borrowed. It imports nothing and cannot fail: NULL means that nobody has imported NumPy. */
+PyTypeObject *numpy_class(enum numpy_class which);
+
+static inline bool numpy_is_instance(PyObject *object, enum numpy_class which)
+{
+    PyTypeObject *type = numpy_class(which);
+    return type && PyObject_TypeCheck(object, type);
+}
 
 /* ---- wait.c ---- */
 

@@ -24,7 +24,7 @@ static bool is_integer(PyObject *object)
     if (PyLong_Check(object))
         return !PyBool_Check(object);
     return PyIndex_Check(object) && !PySequence_Check(object) &&
-           (PyObject *)Py_TYPE(object) != imports.scalar_types[AD_BOOL];
+           Py_TYPE(object) != numpy_class(NUMPY_BOOL);
 }
 
 static enum reading read_index_item(PyObject *object, ad_index *item)
@@ -111,8 +111,8 @@ int index_write(PyObject *x, PyObject *key, PyObject *value)
         return write_operand(x, key, value);
 
     /* A list has no type of its own, and the one that NumPy would guess may round or wrap. */
-    PyObject *typed = PyObject_CallFunctionObjArgs(imports.adopt, value, x,
-                                                   imports.dtypes[array_of(x)->type.dtype], NULL);
+    PyObject *typed = PyObject_CallFunctionObjArgs(
+        imports.adopt, value, x, imports.dtype_names[array_of(x)->type.dtype], NULL);
     const int result = typed ? write_operand(x, key, typed) : -1;
     Py_XDECREF(typed);
     return result;

@@ -7,9 +7,9 @@ struct imports imports;
 static PyObject *core_setup(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    PyObject *type, *adopt, *adopt_index, *with_options;
-    if (!PyArg_ParseTuple(arguments, "O!OOO", &PyType_Type, &type, &adopt, &adopt_index,
-                          &with_options))
+    PyObject *type, *adopt, *adopt_index, *with_options, *load;
+    if (!PyArg_ParseTuple(arguments, "O!OOOO", &PyType_Type, &type, &adopt, &adopt_index,
+                          &with_options, &load))
         return NULL;
     if (!PyType_IsSubtype((PyTypeObject *)type, imports.array_base))
         return PyErr_Format(PyExc_TypeError, "the array type must derive from ArrayBase");
@@ -17,6 +17,7 @@ static PyObject *core_setup(PyObject *module, PyObject *arguments)
     imports.adopt = Py_NewRef(adopt);
     imports.adopt_index = Py_NewRef(adopt_index);
     imports.with_options = Py_NewRef(with_options);
+    imports.load = Py_NewRef(load);
     Py_RETURN_NONE;
 }
 
@@ -24,7 +25,15 @@ static PyObject *core_dtype(PyObject *module, PyObject *object)
 {
     (void)module;
     ad_dtype dtype;
-    return dtype_from_object(object, &dtype) ? Py_NewRef(imports.dtypes[dtype]) : NULL;
+    return dtype_from_object(object, &dtype) && numpy_require() ? Py_NewRef(numpy.dtypes[dtype])
+                                                                : NULL;
+}
+
+static PyObject *core_dtype_name(PyObject *module, PyObject *object)
+{
+    (void)module;
+    ad_dtype dtype;
+    return dtype_from_object(object, &dtype) ? Py_NewRef(imports.dtype_names[dtype]) : NULL;
 }
 
 static PyObject *core_random_span(PyObject *module, PyObject *object)
@@ -46,41 +55,23 @@ static PyMethodDef functions[] = {
      "store(result, out, /)\n--\n\nWrites `result` to `out` as a ufunc would, and gives `out`."},
     {"dtype", core_dtype, METH_O,
      "dtype(spelling, /)\n--\n\nThe native NumPy dtype, which must be one that arrays can have."},
+    {"dtype_name", core_dtype_name, METH_O,
+     "dtype_name(spelling, /)\n--\n\nThe name of that dtype, which seldom needs NumPy."},
     {"random_span", core_random_span, METH_O,
      "random_span(count, /)\n--\n\nHow far a draw of `count` numbers advances a generator."},
     {"setup", core_setup, METH_VARARGS,
-     "setup(array_type, adopt, adopt_index, with_options, /)\n--\n\n"
+     "setup(array_type, adopt, adopt_index, with_options, load, /)\n--\n\n"
      "Names the class of new arrays, and the functions to which rarer cases are left."},
     {0},
 };
 
-static bool import_name(const char *module_name, const char *name, PyObject **object)
-{
-    PyObject *module = PyImport_ImportModule(module_name);
-    *object = module ? PyObject_GetAttrString(module, name) : NULL;
-    Py_XDECREF(module);
-    return *object != NULL;
-}
-
-static bool import_numpy(void)
-{
-    if (!import_name("numpy", "dtype", &imports.dtype) ||
-        !import_name("numpy", "ndarray", &imports.ndarray) ||
-        !import_name("numpy", "generic", &imports.generic) ||
-        !import_name("numpy.exceptions", "AxisError", &imports.axis_error) ||
-        !import_name("numpy.linalg", "LinAlgError", &imports.linalg_error))
-        return false;
-    for (int dtype = AD_BOOL; dtype < DTYPE_END; dtype++) {
-        imports.dtypes[dtype] = PyObject_CallFunction(imports.dtype, "s", dtype_name(dtype));
-        if (!imports.dtypes[dtype] ||
-            !import_name("numpy", dtype_name(dtype), &imports.scalar_types[dtype]))
-            return false;
-    }
-    return true;
-}
-
 static bool fill(PyObject *module)
 {
+    for (int dtype = AD_BOOL; dtype < DTYPE_END; dtype++) {
+        imports.dtype_names[dtype] = PyUnicode_InternFromString(dtype_name(dtype));
+        if (!imports.dtype_names[dtype])
+            return false;
+    }
     PyObject *base = array_base_create();
     imports.array_base = imports.array_type = (PyTypeObject *)base;
     return base && PyModule_AddObjectRef(module, "ArrayBase", base) == 0 &&
@@ -99,7 +90,7 @@ PyMODINIT_FUNC PyInit__core(void)
                                      .m_doc = "The compiled part of arrayd.", .m_size = -1,
                                      .m_methods = functions};
     wait_install();
-    PyObject *module = import_numpy() ? PyModule_Create(&definition) : NULL;
+    PyObject *module = PyModule_Create(&definition);
     if (module && !fill(module))
         Py_CLEAR(module);
     return module;

@@ -33,7 +33,18 @@ static PyObject *tuple_of(int count, const int64_t *items, int64_t factor)
     return tuple;
 }
 
-enum attribute { SHAPE, STRIDES, NDIM, SIZE, DTYPE, DEVICE, READ_ONLY, BASE_ID };
+enum attribute {
+    SHAPE,
+    STRIDES,
+    NDIM,
+    SIZE,
+    DTYPE,
+    DTYPE_NAME,
+    ITEMSIZE,
+    DEVICE,
+    READ_ONLY,
+    BASE_ID
+};
 
 static PyObject *get_attribute(PyObject *self, void *which)
 {
@@ -49,7 +60,11 @@ static PyObject *get_attribute(PyObject *self, void *which)
     case SIZE:
         return PyLong_FromLongLong(layout_size(layout));
     case DTYPE:
-        return Py_NewRef(imports.dtypes[x->type.dtype]);
+        return numpy_require() ? Py_NewRef(numpy.dtypes[x->type.dtype]) : NULL;
+    case DTYPE_NAME:
+        return Py_NewRef(imports.dtype_names[x->type.dtype]);
+    case ITEMSIZE:
+        return PyLong_FromLong(dtype_size(x->type.dtype));
     case DEVICE:
         return PyUnicode_FromString(ad_device_of(x));
     case READ_ONLY:
@@ -87,6 +102,8 @@ static PyGetSetDef attributes[] = {
     ATTRIBUTE("dtype", DTYPE, "The type of the elements, as a NumPy dtype."),
     ATTRIBUTE("device", DEVICE, "The name of the device, such as 'cuda:0'."),
     {"T", get_transposed, NULL, "A view with the axes reversed.", NULL},
+    ATTRIBUTE("_dtype_name", DTYPE_NAME, "The name of the type, which needs no NumPy."),
+    ATTRIBUTE("_itemsize", ITEMSIZE, "The size of an element in bytes."),
     ATTRIBUTE("_read_only", READ_ONLY, "Whether writes are refused."),
     ATTRIBUTE("_base_id", BASE_ID, "A number that an array shares only with its views."),
     {0},

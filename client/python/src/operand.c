@@ -6,9 +6,25 @@
 static ad_dtype known_dtype(const PyObject *object)
 {
     for (int dtype = AD_BOOL; dtype < DTYPE_END; dtype++)
-        if (object == imports.dtypes[dtype] || object == imports.scalar_types[dtype])
+        if (object == numpy.dtypes[dtype] || object == numpy.scalar_types[dtype] ||
+            object == imports.dtype_names[dtype])
             return dtype;
     return AD_AUTO;
+}
+
+/* The spellings that need no NumPy: our own names, and Python's types. */
+static ad_dtype plain_dtype(PyObject *object)
+{
+    for (int dtype = AD_BOOL; PyUnicode_CheckExact(object) && dtype < DTYPE_END; dtype++)
+        if (PyUnicode_CompareWithASCIIString(object, dtype_name(dtype)) == 0)
+            return dtype;
+    if (object == (PyObject *)&PyBool_Type)
+        return AD_BOOL;
+    if (object == (PyObject *)&PyLong_Type)
+        return AD_INT64;
+    if (object == (PyObject *)&PyFloat_Type)
+        return AD_FLOAT64;
+    return object == (PyObject *)&PyComplex_Type ? AD_COMPLEX128 : AD_AUTO;
 }
 
 /* The name leaves out the byte order, and which of C's types of one size it is. */
@@ -29,9 +45,12 @@ static ad_dtype named_dtype(PyObject *descriptor)
 bool dtype_from_object(PyObject *object, ad_dtype *dtype)
 {
     *dtype = known_dtype(object);
+    if (*dtype == AD_AUTO)
+        *dtype = plain_dtype(object);
     if (*dtype != AD_AUTO)
         return true;
-    PyObject *descriptor = PyObject_CallFunctionObjArgs(imports.dtype, object, NULL);
+    PyObject *descriptor =
+        numpy_require() ? PyObject_CallFunctionObjArgs(numpy.dtype, object, NULL) : NULL;
     if (!descriptor)
         return false;
     *dtype = known_dtype(descriptor);
@@ -57,24 +76,19 @@ PyObject *number_to_object(const struct number *number)
     }
 }
 
-static bool is_instance(PyObject *object, PyObject *type)
-{
-    return PyObject_TypeCheck(object, (PyTypeObject *)type);
-}
-
 /* NumPy's float64 and complex128 derive from Python's numbers, but have a width. */
 static bool is_number(PyObject *object)
 {
-    return PyFloat_CheckExact(object) || PyLong_Check(object) ||
+    return PyFloat_CheckExact(object) || PyLong_Check(object) || PyComplex_CheckExact(object) ||
            ((PyFloat_Check(object) || PyComplex_Check(object)) &&
-            !is_instance(object, imports.generic));
+            !numpy_is_instance(object, NUMPY_GENERIC));
 }
 
 bool is_operand(PyObject *object)
 {
-    return is_array(object) || is_number(object) || is_instance(object, imports.ndarray) ||
-           is_instance(object, imports.generic) || PyList_Check(object) || PyTuple_Check(object) ||
-           Py_TYPE(object) == &PyRange_Type;
+    return is_array(object) || is_number(object) || numpy_is_instance(object, NUMPY_NDARRAY) ||
+           numpy_is_instance(object, NUMPY_GENERIC) || PyList_Check(object) ||
+           PyTuple_Check(object) || Py_TYPE(object) == &PyRange_Type;
 }
 
 /* An integer beyond 64 bits can still become a float, or be compared. */

@@ -124,7 +124,7 @@ static PyObject *exception_for(ad_status status)
     case AD_ERROR_TYPE:
         return PyExc_TypeError;
     case AD_ERROR_AXIS:
-        return imports.axis_error;
+        return numpy_require() ? numpy.axis_error : NULL;
     case AD_ERROR_INDEX:
         return PyExc_IndexError;
     case AD_ERROR_MISSING:
@@ -147,7 +147,7 @@ static PyObject *exception_for(ad_status status)
     case AD_ERROR_BACKEND:
         return PyExc_RuntimeError;
     case AD_ERROR_LINALG:
-        return imports.linalg_error;
+        return numpy_require() ? numpy.linalg_error : NULL;
     default:
         return PyExc_ValueError;
     }
@@ -155,7 +155,12 @@ static PyObject *exception_for(ad_status status)
 
 bool raise_failure(ad_status status)
 {
-    PyErr_Format(exception_for(status), "%s", ad_last_error());
+    /* The text comes first, since an import may run code that calls the library. */
+    PyObject *text = PyUnicode_FromFormat("%s", ad_last_error());
+    PyObject *type = text ? exception_for(status) : NULL;
+    if (type)
+        PyErr_SetObject(type, text);
+    Py_XDECREF(text);
     return false;
 }
 
