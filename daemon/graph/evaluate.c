@@ -75,8 +75,8 @@ static ad_status evaluate_alone(struct graph *graph, struct value *value, struct
     return AD_OK;
 }
 
-ad_status graph_evaluate(struct graph *graph, struct value *const *values, size_t count,
-                         struct error *error)
+static ad_status evaluate_together(struct graph *graph, struct value *const *values, size_t count,
+                                   struct error *error)
 {
     for (size_t i = 0; i < count; i++) {
         const struct planning planning = {graph, false, values + i + 1, count - i - 1};
@@ -88,6 +88,51 @@ ad_status graph_evaluate(struct graph *graph, struct value *const *values, size_
         }
     }
     return AD_OK;
+}
+
+/* Whether it is elementwise work that alone keeps alive a stored value as large as itself. */
+static bool pays_for_itself(const struct value *value)
+{
+    for (int i = 0; value->recipe.kind == VALUE_MAP && i < value->input_count; i++) {
+        const struct value *input = value->inputs[i].term.value;
+        if (!input || !value_is_stored(input) || input->holders > 0 ||
+            value_bytes(input) < value_bytes(value))
+            continue;
+        const struct edge *edge = LIST_FIRST(&input->readers);
+        while (edge && edge->reader == value)
+            edge = LIST_NEXT(edge, link);
+        if (!edge)
+            return true;
+    }
+    return false;
+}
+
+/* A loop's running total keeps every step that has been stored so far. This moves such chains on as
+ * far as they go without more room, and returns whether any moved. */
+static bool catch_up(struct graph *graph)
+{
+    enum { MOST_FAILURES = 64 };
+    const struct planning planning = {.graph = graph, .is_frugal = true};
+    const size_t before = graph->pending_count;
+    struct value *value = TAILQ_FIRST(&graph->pending), *next, *need;
+    for (int failures = 0; value && failures < MOST_FAILURES; value = next) {
+        struct error ignored;
+        next = TAILQ_NEXT(value, pending_link);
+        /* A frugal plan stores or frees nothing newer than its value. */
+        if (pays_for_itself(value) && (!next || next->serial > value->serial))
+            failures += plan_program(&planning, value, &need, &ignored) != AD_OK || need;
+    }
+    return graph->pending_count < before;
+}
+
+ad_status graph_evaluate(struct graph *graph, struct value *const *values, size_t count,
+                         struct error *error)
+{
+    ad_status status;
+    do
+        status = evaluate_together(graph, values, count, error);
+    while (status == AD_ERROR_MEMORY && catch_up(graph));
+    return status;
 }
 
 bool graph_try_to_store(struct graph *graph, struct value *value)
@@ -130,7 +175,8 @@ void graph_start(struct graph *graph, struct value *value)
             graph_estimate_again(graph, serial, MOST_NEWER) && value->depth < DEPTH_CAP)
             return;
     }
-    graph_try_to_store(graph, value);
+    struct error ignored;
+    graph_evaluate(graph, &value, 1, &ignored);
 }
 
 void graph_start_routines(struct graph *graph, uint64_t serial)

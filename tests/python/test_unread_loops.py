@@ -42,3 +42,18 @@ def test_each_array_is_made_from_the_last(tight, step):
         return x
 
     np.testing.assert_array_equal(run(tight), run(np))
+
+
+@pytest.mark.parametrize("step", ["into zeros", "rolled"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_total_of_all_the_steps_keeps_few_of_them(tight, step, first):
+    def run(xp):
+        x, other, total = xp.arange(2**18), xp.arange(2**18) % 7, xp.zeros(2**18, dtype=xp.int64)
+        for _ in range(70):
+            x = STEPS[step](xp, x, other)
+            total += 2 * x
+        return x, total
+
+    got, expected = run(tight), run(np)
+    for i in (first, 1 - first):
+        np.testing.assert_array_equal(got[i], expected[i])
