@@ -2,6 +2,7 @@
 #include "daemon/admin/reload.h"
 #include "daemon/net/handshakes.h"
 #include "daemon/net/listeners.h"
+#include "daemon/session/detached.h"
 #include "daemon/session/metrics.h"
 
 #include <errno.h>
@@ -44,6 +45,7 @@ static void stop(struct daemon *daemon)
     http_close(&daemon->metrics);
     while (!TAILQ_EMPTY(&service->sessions))
         session_close(TAILQ_FIRST(&service->sessions), &ending);
+    detached_stop(service);
     snapshots_close(&service->snapshots);
     windows_stop(&service->windows);
     catalog_stop(&service->catalog, stop_devices, &service->registry);
@@ -78,6 +80,7 @@ static void on_reloaded(void *owner)
         return;
     registry_configure(&service->registry, &daemon->config);
     users_configure(&service->users, &daemon->config, &service->registry);
+    detached_review(service);
     on_count_changed(service);
     supervisor_tell_ready();
 }
@@ -151,6 +154,7 @@ static ad_status start(struct daemon *daemon, struct error *error)
     service->config = &daemon->config;
     service->count_changed = on_count_changed;
     TAILQ_INIT(&service->sessions);
+    detached_start(service);
     snapshots_init(&service->snapshots, &daemon->loop);
     uv_timer_init(&daemon->loop, &daemon->idleness);
     daemon->idleness.data = daemon;

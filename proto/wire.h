@@ -17,6 +17,7 @@ enum {
     WIRE_MAX_HANDLE = 1 << 21,
     WIRE_MAX_COMMAND = 128, /* bytes of the `command` in hello that the daemon keeps */
     WIRE_SNAPSHOT_KEY_BYTES = 16,
+    WIRE_RESUME_KEY_BYTES = 32,
     WIRE_SHORT_OBJECTS = 48,
 };
 

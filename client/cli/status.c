@@ -132,6 +132,7 @@ static const struct column session_columns[] = {
     {{"BUSY%", "busy_percent", CELL_PLAIN}, LIVE},
     {{"TIME", "busy_ns", CELL_DURATION}, BOTH},
     {{"QUEUED", "jobs_queued", CELL_PLAIN}, BOTH},
+    {{"DETACHED", "detached_ns", CELL_DURATION}, BOTH},
     {{"COMMAND", "command", CELL_PLAIN}, BOTH},
     {{0}, BOTH},
 };

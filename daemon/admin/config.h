@@ -68,7 +68,8 @@ struct config {
     /* A share of these is of the host's memory: */
     struct amount spill_limit, host_limit;
 
-    uint64_t idle_exit_ms; /* exit after so long without a session; 0 for never */
+    uint64_t resume_grace_ms; /* how long a detached session is kept; 0 for no resumption */
+    uint64_t idle_exit_ms;    /* exit after so long without a session; 0 for never */
     enum log_level log_level;
 };
 

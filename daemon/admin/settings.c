@@ -281,6 +281,8 @@ const struct setting settings[] = {
      "the same for one user's"},
     {"user-override", "USER,KEY=VALUE", parse_override, offsetof(struct config, overrides), 0, true,
      NULL, "user-KEY for one user, as in ada,quota=8G,weight=2; repeatable"},
+    {"resume-grace", "DURATION", parse_duration, LIVE_FIELD(resume_grace_ms), "12h",
+     "keep a remote session for this long after its connection drops; 0 for not at all"},
     {"idle-exit", "DURATION", parse_duration, LIVE_FIELD(idle_exit_ms), "0",
      "exit after this long without a client; 0 for never"},
     {"log-level", "LEVEL", parse_level, LIVE_FIELD(log_level), "info",

@@ -92,11 +92,28 @@ bool account_make_room(struct account *account, uint64_t bytes)
     return true;
 }
 
+/* What releases must free before a new buffer fits; 0 also if none could help. */
+static uint64_t lacking_bytes(const struct device *device, const struct account *account,
+                              uint64_t bytes)
+{
+    if (bytes > account->quota || bytes > device->limit ||
+        bytes > device->info.largest_buffer_bytes)
+        return 0;
+    const uint64_t room = less_or_zero(device->limit, promised_on_card(device));
+    const uint64_t spare = less_or_zero(device->overflow->limit, device->overflow->bytes);
+    const uint64_t for_quota = less_or_zero(account->stored_bytes, account->quota - bytes);
+    const uint64_t for_limits = less_or_zero(less_or_zero(bytes, room), spare);
+    return for_quota > for_limits ? for_quota : for_limits;
+}
+
 ad_status buffer_new(struct device *device, struct account *owner, uint64_t bytes,
                      const char *purpose, struct buffer **result, struct error *error)
 {
     bytes = size_class(bytes);
     account_make_room(owner, bytes);
+    for (uint64_t lacking; owner->reclaim && (lacking = lacking_bytes(device, owner, bytes));)
+        if (!owner->reclaim(owner->reclaim_context, owner, lacking))
+            break;
     const ad_status status = check_budget(device, owner, bytes, purpose, error);
     if (status != AD_OK)
         return status;

@@ -13,6 +13,11 @@ struct account {
     /* May be NULL. Releases one buffer that nothing is using; false if there is none. */
     bool (*shed)(void *context);
     void *shed_context;
+
+    /* May be NULL. Gives up something that is in use, towards so many bytes; false if it will not.
+     */
+    bool (*reclaim)(void *context, const struct account *account, uint64_t lacking_bytes);
+    void *reclaim_context;
 };
 
 /* Whether so much more fits the quota, once it has shed what that takes. */

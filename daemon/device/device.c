@@ -216,6 +216,18 @@ bool device_cancel(struct job *job)
     return true;
 }
 
+void device_set_away(struct lane *lane, bool is_away)
+{
+    struct device *device = lane->device;
+    lane->is_away = is_away;
+    struct job *demotion = is_away ? job_new(JOB_DEMOTE, 0, 0) : NULL;
+    if (demotion) {
+        demotion->owner = lane;
+        device_post(device, demotion);
+    }
+    announce(device, &device->worker.mailbox.job_changed, false);
+}
+
 struct device_figures device_figures(struct device *device)
 {
     struct mailbox *mailbox = &device->worker.mailbox;

@@ -59,6 +59,10 @@ void device_resume(struct job *job, struct failure *failure);
 /* For a job that writes no buffer. True if it had not started, and now never will. */
 bool device_cancel(struct job *job);
 
+/* While a lane is away, its jobs rest unless another's need them, and its buffers are the first to
+ * be spilled. */
+void device_set_away(struct lane *lane, bool is_away);
+
 /* As of the latest completed job. */
 struct device_figures device_figures(struct device *device);
 

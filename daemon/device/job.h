@@ -19,6 +19,7 @@ enum job_kind {
     JOB_WAIT,     /* nothing; it fails if a buffer has */
     JOB_TRIM,     /* empties the cache, and leaves the size of it in a copy_job's `bytes` */
     JOB_FREE,     /* the end of one buffer; has no lane, and never waits in one */
+    JOB_DEMOTE,   /* likewise; what the lane that is its `owner` used last will be spilled first */
 };
 
 enum job_state { JOB_QUEUED, JOB_HELD, JOB_STARTED, JOB_CANCELLED };
@@ -96,6 +97,7 @@ struct job {
     int64_t next_slice;
     uint64_t workspace_bytes; /* to set aside for it, since it once found too little room */
     bool is_dropped, is_parked, is_issued;
+    bool is_suspended; /* if it is parked, that is only because its lane is away */
 };
 
 /* Whether its buffers must be on the device. */

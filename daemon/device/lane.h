@@ -15,6 +15,7 @@ struct lane {
     struct device *device;
     struct share *share;
     _Atomic uint64_t busy_ns; /* the device time that it has had */
+    _Atomic bool is_away;     /* see device_set_away */
 
     /* The worker's: */
     struct turn *_Atomic turn; /* has unfinished work of it, and so alone may start more */

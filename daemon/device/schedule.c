@@ -91,7 +91,13 @@ void schedule_add(struct schedule *schedule, struct job *job)
         schedule_collect(schedule, slot);
         return;
     }
+    if (job->kind == JOB_DEMOTE) {
+        spill_demote(&schedule->spill, job->owner);
+        TAILQ_INSERT_TAIL(&schedule->ended, job, link);
+        return;
+    }
     queue_accesses(schedule, job);
+    schedule->needs_sweep |= job->lane->is_away;
 
     /* One thread of a client can read while another waits for a long computation. */
     const bool passes = job->kind == JOB_DOWNLOAD &&
@@ -182,6 +188,8 @@ void schedule_settle(struct schedule *schedule, struct turn *turn)
         for (int i = 0; i < job->access_count && job_uses_memory(job); i++)
             if (slot_at(&schedule->slots, job, i))
                 spill_unpin(&schedule->spill, slot_at(&schedule->slots, job, i));
+        if (job->queue->is_away)
+            spill_demote(&schedule->spill, job->queue);
         job->queue->turn = NULL;
         spill_note_work(&schedule->spill, job->queue, schedule->now_ns);
         if (job->is_issued)

@@ -50,7 +50,7 @@ static bool may_park(const struct job *job)
 {
     const struct share *share = job->queue->share;
     return job->kind != JOB_UPLOAD && share->bytes <= share->quota &&
-           (job->is_parked || job->queue->parked_count < MOST_PARKED);
+           (job->is_parked || job->is_suspended || job->queue->parked_count < MOST_PARKED);
 }
 
 /* Tells the earlier jobs what this one asks of them. */
@@ -83,9 +83,11 @@ void sweep(struct schedule *schedule)
         earlier = TAILQ_PREV(job, job_list, link);
         const struct verdict verdict = judge(slots, job);
         job->is_dropped |= !verdict.is_needed;
+        const bool stays_parked = job->is_parked && !job->is_suspended;
+        job->is_suspended = job->queue->is_away && !stays_parked;
         set_parked(slots, job,
                    !job->is_dropped && !verdict.is_wanted &&
-                       (verdict.is_forsaken || job->is_parked) && may_park(job));
+                       (verdict.is_forsaken || stays_parked || job->is_suspended) && may_park(job));
         stamp(slots, job);
         if (job->is_dropped && !job->turn)
             schedule_drop(schedule, job);

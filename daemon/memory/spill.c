@@ -36,6 +36,17 @@ void spill_unpin(struct spill *spill, struct slot *slot)
     }
 }
 
+void spill_demote(struct spill *spill, const struct lane *lane)
+{
+    for (struct slot *slot = TAILQ_FIRST(&spill->idle), *next; slot; slot = next) {
+        next = TAILQ_NEXT(slot, link);
+        if (slot->visitor != lane)
+            continue;
+        TAILQ_REMOVE(&spill->idle, slot, link);
+        TAILQ_INSERT_HEAD(&spill->idle, slot, link);
+    }
+}
+
 uint64_t spill_choose(struct spill *spill, uint64_t bytes, struct slot_list *leaving)
 {
     uint64_t chosen = 0;

@@ -35,6 +35,9 @@ uint64_t spill_room(const struct spill *spill);
 void spill_pin(struct spill *spill, struct slot *slot);
 void spill_unpin(struct spill *spill, struct slot *slot);
 
+/* Makes the idle slots that the lane used last the next to leave. It is only compared. */
+void spill_demote(struct spill *spill, const struct lane *lane);
+
 /* Pins the least recently used slots, marks them as moving and lists them, until they have so many
  * bytes or there are no more. Returns their bytes. */
 uint64_t spill_choose(struct spill *spill, uint64_t bytes, struct slot_list *leaving);

@@ -1,6 +1,7 @@
 /* Built on uv_poll_t, since libuv's streams can neither pass a plain descriptor nor see a hang-up
  * while they are not reading. */
-#include "daemon/net/connection.h"
+#include "daemon/net/connection_state.h"
+#include "daemon/net/continuity.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -11,8 +12,9 @@
 #include <unistd.h>
 
 enum {
-    KEPT_BYTES = 64 << 10,  /* larger buffers are freed once they have been idle */
-    READ_BYTES = 256 << 10, /* the most that one client gets before the next has its turn */
+    KEPT_BYTES = 64 << 10,        /* larger buffers are freed once they have been idle */
+    READ_BYTES = 256 << 10,       /* the most that one client gets before the next has its turn */
+    MOST_UNREAD_BYTES = 16 << 20, /* taken from a peer that has left, while paused */
     TRIM_BYTES = 16 << 20,
     TURN_NS = 1000000,   /* the same in time, since a short message can be costly */
     BRIEF_MESSAGES = 32, /* between two looks at the clock */
@@ -20,42 +22,19 @@ enum {
     LINGER_MS = 1000,
 };
 
-struct connection {
-    uv_poll_t poll;
-    uv_timer_t timer; /* the deadline, else the lingering or the idleness of large buffers */
-    uv_idle_t soon;   /* for what is left to do, whether or not the socket is ready */
-    int open_handles;
-    int socket, watched_events;
-    struct tls_stream *tls; /* or NULL */
-    const struct connection_events *events;
-    void *owner;
-    bool is_paused, is_resuming, is_delivering, has_deadline;
-    bool peer_left, is_broken, is_closed;
-
-    struct reader reader;
-    char *input;
-    size_t input_start, input_end, input_capacity;
-    struct writer output;
-    size_t sent;
-    struct attachment {
-        int descriptor;
-        size_t place; /* of the byte that it goes with */
-    } attachments[CONNECTION_ATTACHMENTS];
-    int attachment_count;
-};
-
 static void on_poll(uv_poll_t *poll, int status, int events);
 static void on_timer(uv_timer_t *timer);
 
 size_t connection_host_bytes(const struct connection *connection)
 {
-    return sizeof *connection + connection->input_capacity + connection->output.capacity +
+    return sizeof *connection + connection->streams.input_capacity +
+           connection->streams.output.capacity + connection->streams.backlog.host_bytes +
            (connection->tls ? TLS_STREAM_BYTES : 0);
 }
 
 size_t connection_unsent_bytes(const struct connection *connection)
 {
-    return connection->output.size - connection->sent;
+    return connection->streams.output.size - connection->sent;
 }
 
 /* Input that has left the socket already, and so raises no event. */
@@ -89,13 +68,14 @@ static void watch(struct connection *connection)
 static ssize_t send_some(struct connection *connection)
 {
     if (connection->tls)
-        return tls_send(connection->tls, connection->output.data + connection->sent,
+        return tls_send(connection->tls, connection->streams.output.data + connection->sent,
                         connection_unsent_bytes(connection));
     struct attachment *first = connection->attachments;
     const bool attaches = connection->attachment_count > 0 && first->place == connection->sent;
-    const size_t end =
-        connection->attachment_count > attaches ? first[attaches].place : connection->output.size;
-    struct iovec bytes = {connection->output.data + connection->sent, end - connection->sent};
+    const size_t end = connection->attachment_count > attaches ? first[attaches].place
+                                                               : connection->streams.output.size;
+    struct iovec bytes = {connection->streams.output.data + connection->sent,
+                          end - connection->sent};
     struct msghdr message = {.msg_iov = &bytes, .msg_iovlen = 1};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
     if (attaches) {
@@ -116,8 +96,12 @@ static ssize_t send_some(struct connection *connection)
 
 static void flush(struct connection *connection)
 {
-    struct writer *output = &connection->output;
+    struct streams *streams = &connection->streams;
+    struct writer *output = &streams->output;
+    if (connection->socket < 0)
+        return;
     connection->is_broken |= output->failed;
+    streams->is_kept &= !output->failed;
     while (!connection->is_broken && connection->sent < output->size) {
         const ssize_t count = send_some(connection);
         if (count < 0 && errno == EAGAIN)
@@ -125,9 +109,12 @@ static void flush(struct connection *connection)
         connection->is_broken = count < 0 && errno != EINTR;
         connection->sent += count > 0 ? (size_t)count : 0;
     }
-    if (connection->is_broken)
+    if (connection->is_broken && !streams->is_kept)
         connection->sent = output->size;
-    if (connection->sent > 0 && connection->sent >= output->size / 2) {
+    const bool compacts = connection->sent > 0 && connection->sent >= output->size / 2;
+    if (compacts && streams->is_kept) {
+        continuity_keep_sent(connection);
+    } else if (compacts) {
         memmove(output->data, output->data + connection->sent, output->size - connection->sent);
         writer_truncate(output, output->size - connection->sent);
         for (int i = 0; i < connection->attachment_count; i++)
@@ -137,7 +124,8 @@ static void flush(struct connection *connection)
     if (connection->is_closed && output->size == 0)
         shutdown(connection->socket, SHUT_WR);
 
-    const bool is_large = connection->input_capacity > KEPT_BYTES || output->capacity > KEPT_BYTES;
+    const bool is_large = streams->input_capacity > KEPT_BYTES || output->capacity > KEPT_BYTES ||
+                          streams->backlog.host_bytes > KEPT_BYTES;
     if (is_large && !connection->has_deadline && !connection->is_closed)
         uv_timer_start(&connection->timer, on_timer, IDLE_MS, 0);
     watch(connection);
@@ -145,23 +133,26 @@ static void flush(struct connection *connection)
 
 static void deliver(struct connection *connection)
 {
+    struct streams *streams = &connection->streams;
     const uint64_t end_ns = uv_hrtime() + TURN_NS;
     bool is_late = false;
     unsigned brief_count = 0;
     connection->is_delivering = true;
-    while (!is_late && !connection->is_closed &&
-           (!connection->is_paused || connection->peer_left)) {
+    while (!is_late && !connection->is_closed && streams->input &&
+           (!connection->is_paused || connection_peer_left(connection))) {
         struct message message;
         struct error fault;
         size_t used;
-        if (reader_next(&connection->reader, connection->input + connection->input_start,
-                        connection->input_end - connection->input_start, &message, &used,
+        if (reader_next(&streams->reader, streams->input + streams->input_start,
+                        streams->input_end - streams->input_start, &message, &used,
                         &fault) != AD_OK)
             connection->events->ended(connection->owner, &fault);
         if (used == 0)
             break;
-        connection->input_start += used;
+        streams->input_start += used;
         const bool was_brief = connection->events->message(connection->owner, &message);
+        if (streams->is_kept && streams->received - streams->acknowledged >= BACKLOG_ACK_BYTES)
+            continuity_acknowledge(connection);
         is_late = (!was_brief || ++brief_count % BRIEF_MESSAGES == 0) && uv_hrtime() > end_ns;
     }
     connection->is_delivering = false;
@@ -170,38 +161,41 @@ static void deliver(struct connection *connection)
 
 static bool make_room(struct connection *connection)
 {
-    const size_t kept = connection->input_end - connection->input_start;
-    if (connection->input && connection->input_start > 0)
-        memmove(connection->input, connection->input + connection->input_start, kept);
-    connection->input_start = 0;
-    connection->input_end = kept;
-    if (kept < connection->input_capacity)
+    struct streams *streams = &connection->streams;
+    const size_t kept = streams->input_end - streams->input_start;
+    if (streams->input && streams->input_start > 0)
+        memmove(streams->input, streams->input + streams->input_start, kept);
+    streams->input_start = 0;
+    streams->input_end = kept;
+    if (kept < streams->input_capacity)
         return true;
 
     const size_t capacity = kept < KEPT_BYTES ? KEPT_BYTES : kept + READ_BYTES;
-    char *input = realloc(connection->input, capacity);
+    char *input = realloc(streams->input, capacity);
     if (!input)
         return false;
-    connection->input = input;
-    connection->input_capacity = capacity;
+    streams->input = input;
+    streams->input_capacity = capacity;
     return true;
 }
 
 /* Reads once. False at the end of the stream. */
 static bool receive(struct connection *connection)
 {
+    struct streams *streams = &connection->streams;
     if (connection->is_closed)
-        connection->input_start = connection->input_end;
-    if (!make_room(connection))
+        streams->input_start = streams->input_end;
+    if (streams->input_end - streams->input_start > MOST_UNREAD_BYTES || !make_room(connection))
         return false;
-    const size_t room = connection->input_capacity - connection->input_end;
+    const size_t room = streams->input_capacity - streams->input_end;
     const size_t size = room < READ_BYTES ? room : READ_BYTES;
-    char *place = connection->input + connection->input_end;
+    char *place = streams->input + streams->input_end;
     const ssize_t count = connection->tls ? tls_receive(connection->tls, place, size)
                                           : recv(connection->socket, place, size, 0);
     if (count <= 0)
         return count < 0 && (errno == EINTR || (errno == EAGAIN && !connection->peer_left));
-    connection->input_end += (size_t)count;
+    streams->input_end += (size_t)count;
+    streams->received += (size_t)count;
     deliver(connection);
     return true;
 }
@@ -211,23 +205,49 @@ static void on_handle_closed(uv_handle_t *handle)
     struct connection *connection = handle->data;
     if (--connection->open_handles > 0)
         return;
-    tls_free(connection->tls);
-    close(connection->socket);
     for (int i = 0; i < connection->attachment_count; i++)
         close(connection->attachments[i].descriptor);
-    reader_free(&connection->reader);
-    writer_free(&connection->output);
-    free(connection->input);
+    reader_free(&connection->streams.reader);
+    writer_free(&connection->streams.output);
+    backlog_free(&connection->streams.backlog);
+    free(connection->streams.input);
     free(connection);
+}
+
+static void close_socket(struct connection *connection)
+{
+    if (connection->socket < 0)
+        return;
+    uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
+    uv_idle_stop(&connection->soon);
+    tls_free(connection->tls);
+    connection->tls = NULL;
+    close(connection->socket);
+    connection->socket = -1;
 }
 
 static void destroy(struct connection *connection)
 {
-    if (uv_is_closing((uv_handle_t *)&connection->poll))
+    if (uv_is_closing((uv_handle_t *)&connection->timer))
         return;
-    uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
+    close_socket(connection);
     uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
     uv_close((uv_handle_t *)&connection->soon, on_handle_closed);
+}
+
+static void end_input(struct connection *connection)
+{
+    if (!connection->streams.is_kept) {
+        if (!connection->is_closed)
+            connection->events->ended(connection->owner, NULL);
+        destroy(connection);
+    } else if (continuity_finds_goodbye(connection)) {
+        connection->streams.is_kept = false;
+        connection->peer_left = connection->is_resuming = true;
+    } else {
+        close_socket(connection);
+        connection->events->dropped(connection->owner);
+    }
 }
 
 static void on_poll(uv_poll_t *poll, int status, int events)
@@ -241,7 +261,7 @@ static void on_poll(uv_poll_t *poll, int status, int events)
         if (!connection->is_closed)
             connection->events->drained(connection->owner);
     }
-    if (connection->input && (connection->is_resuming || connection->peer_left))
+    if (connection->streams.input && (connection->is_resuming || connection->peer_left))
         deliver(connection);
     else
         connection->is_resuming = false;
@@ -249,11 +269,8 @@ static void on_poll(uv_poll_t *poll, int status, int events)
     const bool reads =
         connection->peer_left || (((events & UV_READABLE) || has_hidden_input(connection)) &&
                                   (!connection->is_paused || connection->is_closed));
-    if (reads && !connection->is_resuming && !receive(connection)) {
-        if (!connection->is_closed)
-            connection->events->ended(connection->owner, NULL);
-        destroy(connection);
-    }
+    if (reads && connection->socket >= 0 && !connection->is_resuming && !receive(connection))
+        end_input(connection);
     if (uv_is_closing((uv_handle_t *)poll))
         return;
     const size_t unsent = connection_unsent_bytes(connection);
@@ -264,13 +281,15 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 
 static void shed_buffers(struct connection *connection)
 {
+    struct streams *streams = &connection->streams;
     const size_t before = connection_host_bytes(connection);
-    if (connection->output.size == 0)
-        writer_free(&connection->output);
-    if (connection->input_start == connection->input_end) {
-        free(connection->input);
-        connection->input = NULL;
-        connection->input_start = connection->input_end = connection->input_capacity = 0;
+    backlog_shed(&streams->backlog);
+    if (streams->output.size == 0)
+        writer_free(&streams->output);
+    if (streams->input_start == streams->input_end) {
+        free(streams->input);
+        streams->input = NULL;
+        streams->input_start = streams->input_end = streams->input_capacity = 0;
     }
     /* By itself, malloc gives back only the end of its heap, and other sessions lie beyond. */
     static size_t untrimmed_bytes;
@@ -298,10 +317,10 @@ struct connection *connection_open(uv_loop_t *loop, int socket, struct tls_strea
                                    const struct connection_events *events, void *owner)
 {
     struct connection *connection = calloc(1, sizeof *connection);
-    const bool has_reader = connection && reader_init(&connection->reader);
+    const bool has_reader = connection && reader_init(&connection->streams.reader);
     if (!has_reader || uv_poll_init(loop, &connection->poll, socket) != 0) {
         if (has_reader)
-            reader_free(&connection->reader);
+            reader_free(&connection->streams.reader);
         free(connection);
         tls_free(tls);
         close(socket);
@@ -330,7 +349,7 @@ void connection_set_deadline(struct connection *connection, uint64_t millisecond
 
 struct writer *connection_writer(struct connection *connection)
 {
-    return &connection->output;
+    return &connection->streams.output;
 }
 
 void connection_send(struct connection *connection)
@@ -343,7 +362,7 @@ void connection_attach(struct connection *connection, int descriptor)
 {
     assert(connection->attachment_count < CONNECTION_ATTACHMENTS);
     connection->attachments[connection->attachment_count++] =
-        (struct attachment){descriptor, connection->output.size};
+        (struct attachment){descriptor, connection->streams.output.size};
 }
 
 void connection_pause(struct connection *connection, bool paused)
@@ -358,15 +377,16 @@ void connection_pause(struct connection *connection, bool paused)
 
 bool connection_peer_left(const struct connection *connection)
 {
-    return connection->peer_left;
+    return connection->peer_left && !connection->streams.is_kept;
 }
 
 void connection_close(struct connection *connection, bool lingers)
 {
     connection->is_closed = true;
+    connection->streams.is_kept = false;
     flush(connection);
     /* Closing with unread input would reset the connection, and could destroy the last message. */
-    if (lingers)
+    if (lingers && connection->socket >= 0)
         uv_timer_start(&connection->timer, on_timer, LINGER_MS, 0);
     else
         destroy(connection);

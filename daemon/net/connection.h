@@ -20,6 +20,8 @@ struct connection_events {
     /* Nothing more will come: the peer has left (`fault` is NULL), or the stream is unusable. The
      * owner must call connection_close. */
     void (*ended)(void *owner, const struct error *fault);
+    /* See continuity.h. */
+    void (*dropped)(void *owner);
 };
 
 /* Takes the socket and the TLS stream on it, if any, also when it returns NULL. */

@@ -24,6 +24,15 @@ static void enable(int socket, int level, int option)
     setsockopt(socket, level, option, &on, sizeof on);
 }
 
+static void watch_for_silence(int socket)
+{
+    const int idle_seconds = 60, interval_seconds = 10, patience_ms = 120000;
+    enable(socket, SOL_SOCKET, SO_KEEPALIVE);
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof idle_seconds);
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &interval_seconds, sizeof interval_seconds);
+    setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &patience_ms, sizeof patience_ms);
+}
+
 static struct in6_addr host_of(const struct sockaddr_storage *name)
 {
     if (name->ss_family == AF_INET6)
@@ -42,7 +51,7 @@ static bool identify(const struct listener *listener, int socket,
         peer->uses_tls = listener->address.kind == ADDRESS_TLS;
         peer->host = host_of(name);
         enable(socket, IPPROTO_TCP, TCP_NODELAY);
-        enable(socket, SOL_SOCKET, SO_KEEPALIVE);
+        watch_for_silence(socket);
         return true;
     }
     struct ucred credentials;

@@ -1,5 +1,7 @@
 #include "daemon/session/admission.h"
 
+#include "daemon/session/detached.h"
+
 #include <stdio.h>
 
 enum { RESERVED_CONNECTIONS = 8, MOST_STRANGERS = 512 };
@@ -67,7 +69,8 @@ void admission_arrive(struct session *session)
 {
     struct service *service = session->service;
     struct error fault;
-    const int surplus = service->session_count - service->config->max_connections;
+    const int surplus =
+        service->session_count - service->detached_count - service->config->max_connections;
     session->is_surplus = surplus > 0;
     service->stranger_count += is_stranger(session);
     if (surplus > (session_is_administrator(session) ? RESERVED_CONNECTIONS : 0)) {
@@ -92,7 +95,10 @@ ad_status admission_check(struct session *session, struct user *user, struct err
         return AD_OK;
     if (session->is_surplus)
         return refuse_for_daemon(session, error);
-    return session->is_user_surplus ? refuse_for_user(user, error) : AD_OK;
+    if (!session->is_user_surplus ||
+        (!session->service->is_draining && detached_yield_place(session->service, user)))
+        return AD_OK;
+    return refuse_for_user(user, error);
 }
 
 void admission_leave(struct session *session)

@@ -73,11 +73,15 @@ static void write_session(struct writer *writer, const struct session *session, 
     uint64_t busy_ns = 0;
     for (int i = 0; i < session->service->registry.list.count; i++)
         busy_ns += session->lanes[i].busy_ns;
-    write_map(writer, 8);
+    write_map(writer, 9);
     write_uint_entry(writer, "id", session->id);
     write_string_entry(writer, "user", session->user->name);
     write_optional_entry(writer, "pid", (uint64_t)session->peer.pid, session->peer.pid > 0);
     write_string_entry(writer, "command", session->command[0] ? session->command : NULL);
+    write_optional_entry(writer, "detached_ns",
+                         (uv_now(session->service->loop) - session->resumption.detached_ms) *
+                             1000000,
+                         session->resumption.is_detached);
     write_uint_entry(writer, "handles", session->arrays->handle_count);
     write_uint_entry(writer, "bytes", bytes);
     write_uint_entry(writer, "busy_ns", busy_ns);

@@ -1,4 +1,5 @@
 /* Requests that end sessions, or keep new ones out. */
+#include "daemon/session/detached.h"
 #include "daemon/session/handlers.h"
 
 #include <inttypes.h>
@@ -53,7 +54,8 @@ static uint64_t count_unfinished(const struct service *service)
     uint64_t count = snapshots_unclaimed(&service->snapshots);
     const struct session *session;
     TAILQ_FOREACH (session, &service->sessions, link)
-        count += session->state != SESSION_NEW && !session->is_control;
+        count += session->state != SESSION_NEW && !session->is_control &&
+                 !detached_is_long_gone(session);
     return count;
 }
 
@@ -71,10 +73,11 @@ ad_status handle_drain(struct session *session, const struct message *message, s
                  session->user->name);
     }
     struct writer *writer = session_respond(session, message->id);
-    write_map(writer, 3);
+    write_map(writer, 4);
     write_string(writer, "draining");
     write_bool(writer, service->is_draining);
     write_uint_entry(writer, "sessions", count_unfinished(service));
+    write_uint_entry(writer, "detached", (uint64_t)service->detached_count);
     write_uint_entry(writer, "unpersisted", catalog_count_unpersisted(&service->catalog));
     session_send(session);
     return AD_OK;

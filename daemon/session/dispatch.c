@@ -1,3 +1,4 @@
+#include "daemon/session/detached.h"
 #include "daemon/session/handlers.h"
 
 static const struct {
@@ -32,13 +33,15 @@ enum { REQUEST_COUNT = sizeof requests / sizeof requests[0] };
 
 void write_methods(struct writer *writer)
 {
-    write_array(writer, REQUEST_COUNT + OP_COUNT + 4);
+    write_array(writer, REQUEST_COUNT + OP_COUNT + 6);
     for (int i = 0; i < REQUEST_COUNT; i++)
         write_string(writer, requests[i].name);
     for (int op = 0; op < OP_COUNT; op++)
         write_string(writer, op_table[op].name);
     write_string(writer, "release");
     write_string(writer, "snapshot");
+    write_string(writer, "ack");
+    write_string(writer, "goodbye");
     write_string(writer, "rest");
     write_string(writer, "watch");
 }
@@ -147,6 +150,8 @@ bool dispatch(struct session *session, const struct message *message)
                            after.jobs == before.jobs && after.walks == before.walks;
     if (!was_brief)
         session_count_host(session);
+    if (session->user->detached_count > 0)
+        detached_yield_host(session->service, session->user);
     const struct users *users = &session->service->users;
     if (after.host_bytes <= before.host_bytes || !users_is_far_over(users, session->user) ||
         users_check_host(users, session->user, 0, &error) == AD_OK)

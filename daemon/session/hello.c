@@ -1,5 +1,6 @@
 /* Identity, and the exchange of options. */
 #include "daemon/session/admission.h"
+#include "daemon/session/detached.h"
 #include "daemon/session/handlers.h"
 #include "daemon/session/placement.h"
 
@@ -54,7 +55,7 @@ void hello_complete(struct session *session, struct arrays *arrays)
     log_debug("session %" PRIu64 " opened for %s", session->id, session->user->name);
 
     struct writer *writer = session_respond(session, session->hello_id);
-    write_map(writer, 12);
+    write_map(writer, 13);
     write_uint_entry(writer, "version", WIRE_VERSION);
     write_string_entry(writer, "release", ARRAYD_VERSION);
     write_string_entry(writer, "daemon", service->identity);
@@ -72,7 +73,9 @@ void hello_complete(struct session *session, struct arrays *arrays)
     write_string(writer, "methods");
     write_methods(writer);
     write_string(writer, "window");
-    write_bool(writer, session->peer.is_local);
+    write_bool(writer, session_can_share_memory(session));
+    write_uint_entry(writer, "grace_ms",
+                     session->resumption.is_on ? service->config->resume_grace_ms : 0);
     write_string(writer, "limits");
     write_limits(writer);
     session_send(session);
@@ -131,10 +134,10 @@ static void keep_command(struct session *session, const msgpack_object *text)
 
 /* A control session gets in where others cannot, since it is how the cause is found and removed.
  * A forked child is part of the work that a drain lets finish. */
-static ad_status admit(const struct session *session, const struct user *user, bool inherits,
+static ad_status admit(const struct session *session, struct user *user, bool inherits,
                        struct error *error)
 {
-    const struct service *service = session->service;
+    struct service *service = session->service;
     if (session->is_control && inherits)
         return error_set(error, AD_ERROR_VALUE, "hello: a control session cannot inherit arrays");
     if (session->is_control &&
@@ -144,6 +147,7 @@ static ad_status admit(const struct session *session, const struct user *user, b
         return error_set(error, AD_ERROR_DENIED,
                          "the daemon is draining for maintenance and takes no new sessions; try "
                          "again later");
+    detached_yield_host(service, user);
     return users_check_host(&service->users, user, 0, error);
 }
 
@@ -169,17 +173,22 @@ ad_status handle_hello(struct session *session, const struct message *message, s
     struct user *user = users_get(&service->users, name);
     if (!user)
         return error_no_memory(error);
+    if (read_entry(options, "resume"))
+        return resumption_resume(session, user, message->id, options, error);
     if (admission_check(session, user, error) != AD_OK) {
         session_close(session, error);
         return AD_OK;
     }
-    if (admit(session, user, read_entry(options, "inherit") != NULL, error) != AD_OK)
+    const bool inherits = read_entry(options, "inherit") != NULL;
+    if (admit(session, user, inherits, error) != AD_OK)
         return error->status;
     session_assign(session, user);
+    if (resumption_begin(session, read_entry(options, "key"), inherits, error) != AD_OK)
+        return error->status;
 
     session->hello_id = message->id;
     connection_set_deadline(session->connection, 0);
-    if (read_entry(options, "inherit"))
+    if (inherits)
         return inherit(session, read_entry(options, "inherit"), error);
     struct arrays *arrays = arrays_new(&service->registry, &service->users, user);
     if (!arrays)

@@ -27,6 +27,7 @@ enum { MOST_USERS_NAMED = 256 };
 
 #define USER_METRICS(X)                                                                           \
     X("sessions", user->session_count, "The user's sessions.")                                    \
+    X("detached_sessions", user->detached_count, "Those of them that wait for their client.")     \
     X("stored_bytes", user->account.stored_bytes, "What counts against the user's quota.")        \
     X("quota_bytes", quota_of(user), "The most that the user may store.")                         \
     X("host_bytes", user->host_bytes, "Host memory for the user's graphs, buffers and windows.")
@@ -118,7 +119,8 @@ static void write_daemon(FILE *file, const struct service *service)
     } rows[] = {
         {{"build_info", "The daemon's release."}, 1, ARRAYD_VERSION},
         {{"draining", "Whether new sessions are refused."}, .value = service->is_draining},
-        {{"connections", "Clients that are connected."}, .value = service->session_count},
+        {{"connections", "Clients that are connected."},
+         .value = service->session_count - service->detached_count},
         {{"accepted_connections_total", "Clients that have connected."},
          .value = (double)service->last_session_id},
         {{"host_bytes", "Host memory for all graphs, buffers and windows."},

@@ -116,6 +116,10 @@ ad_status handle_notification(struct session *session, const struct message *mes
         slate_set_watched(session, read_is_true(read_item(&message->parameters, 1)));
         return AD_OK;
     }
+    /* These are for a resumable session, which a client may ask for and not get. */
+    if (results->size == 0 && (text_equals(method.ptr, method.size, "ack") ||
+                               text_equals(method.ptr, method.size, "goodbye")))
+        return AD_OK;
     if (results->size == 0)
         return error_set(fault, AD_ERROR_PROTOCOL, "'%s' has an empty result list",
                          text_escape(method.ptr, method.size).text);

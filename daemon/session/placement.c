@@ -17,7 +17,7 @@ static void weigh(const struct service *service, double loads[MAX_DEVICES])
     }
     const struct session *session;
     TAILQ_FOREACH (session, &service->sessions, link) {
-        if (session->state != SESSION_OPEN)
+        if (session->state != SESSION_OPEN || session->resumption.is_detached)
             continue;
         const struct lane *lane = session->submitter.latest_lane;
         loads[lane ? lane - session->lanes : session->arrays->default_device] +=

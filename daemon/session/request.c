@@ -56,8 +56,13 @@ static void finish(struct request *request)
         job_free(request->jobs[i]);
     LIST_REMOVE(request, link);
     free(request);
-    if (sequel)
-        sequel(context);
+    if (!sequel)
+        return;
+    struct service *service = session->service;
+    const struct user *speaker = service->speaker;
+    service->speaker = session->resumption.is_detached ? NULL : session->user;
+    sequel(context);
+    service->speaker = speaker;
 }
 
 static void on_job_done(struct job *job)

@@ -1,6 +1,7 @@
 #include "daemon/session/session.h"
 
 #include "daemon/session/admission.h"
+#include "daemon/session/detached.h"
 #include "daemon/session/handlers.h"
 #include "daemon/session/request.h"
 #include "daemon/session/slate.h"
@@ -105,8 +106,12 @@ static void on_progress(struct submitter *submitter)
 static bool on_message(void *owner, const struct message *message)
 {
     struct session *session = owner;
+    if (session->resumption.is_on && resumption_intercept(session, message))
+        return true;
     session_hold(session);
+    session->service->speaker = session->user;
     const bool was_brief = dispatch(session, message);
+    session->service->speaker = NULL;
     if (was_brief)
         session->holds--;
     else
@@ -125,9 +130,14 @@ static void on_ended(void *owner, const struct error *fault)
     session_close(owner, fault);
 }
 
+static void on_dropped(void *owner)
+{
+    detached_enter(owner);
+}
+
 void session_accept(void *owner, int socket, struct tls_stream *tls, const struct peer *peer)
 {
-    static const struct connection_events events = {on_message, on_drained, on_ended};
+    static const struct connection_events events = {on_message, on_drained, on_ended, on_dropped};
     struct service *service = owner;
     const int devices = service->registry.list.count;
     struct session *session = calloc(1, sizeof *session + (size_t)devices * sizeof(struct lane));
@@ -179,6 +189,8 @@ void session_close(struct session *session, const struct error *fault)
         write_error(writer, fault);
     }
     log_ending(session, fault);
+    if (session->resumption.is_on)
+        resumption_end(session, fault);
     /* The daemon's own ending, which is the one fault of this status, waits for nobody. */
     connection_close(session->connection, fault && fault->status != AD_ERROR_CONNECTION);
     session->connection = NULL;

@@ -7,6 +7,7 @@
 #include "daemon/net/handshakes.h"
 #include "daemon/published/catalog.h"
 #include "daemon/session/arrays.h"
+#include "daemon/session/resumption.h"
 #include "daemon/session/snapshots.h"
 #include "daemon/session/window.h"
 
@@ -25,7 +26,10 @@ struct service {
 
     TAILQ_HEAD(, session) sessions; /* the open ones */
     int session_count;
-    int stranger_count; /* of those, the ones over TCP that have not shown a token */
+    int stranger_count;         /* of those, the ones over TCP that have not shown a token */
+    int detached_count;         /* and the ones without a connection */
+    uv_timer_t expiry;          /* of the next of those */
+    const struct user *speaker; /* whose live session is being served now, or NULL */
     uint64_t last_session_id;
     bool is_draining;
     void (*count_changed)(struct service *service);
@@ -58,6 +62,7 @@ struct session {
 
     struct connection *connection; /* NULL once closed */
     struct arrays *arrays;         /* only while open */
+    struct resumption resumption;
     struct window window;
     struct session_slate *slate;   /* NULL until it is asked for */
     LIST_HEAD(, request) requests; /* those that wait for something */
@@ -84,6 +89,12 @@ void session_drop(struct session *session);
 
 /* Stops reading from a client that is too far ahead, or starts again. */
 void session_regulate(struct session *session);
+
+/* A descriptor could not be sent again after a resumption. */
+static inline bool session_can_share_memory(const struct session *session)
+{
+    return session->peer.is_local && !session->resumption.is_on;
+}
 
 bool session_is_administrator(const struct session *session);
 

@@ -40,8 +40,9 @@ static int map_and_seal(int descriptor, struct slate **slate)
 
 ad_status handle_slate(struct session *session, const struct message *message, struct error *error)
 {
-    if (!session->peer.is_local)
-        return error_set(error, AD_ERROR_UNSUPPORTED, "only a Unix socket can have a slate");
+    if (!session_can_share_memory(session))
+        return error_set(error, AD_ERROR_UNSUPPORTED,
+                         "only a Unix socket can have a slate, and only without resumption");
     if (session->slate)
         return error_set(error, AD_ERROR_VALUE, "the session already has its slate");
     struct session_slate *slate = calloc(1, sizeof *slate);

@@ -131,8 +131,9 @@ ad_status handle_write(struct session *session, const struct message *message, s
 ad_status handle_window(struct session *session, const struct message *message, struct error *error)
 {
     int descriptor;
-    if (!session->peer.is_local)
-        return error_set(error, AD_ERROR_UNSUPPORTED, "only a Unix socket can have a window");
+    if (!session_can_share_memory(session))
+        return error_set(error, AD_ERROR_UNSUPPORTED,
+                         "only a Unix socket can have a window, and only without resumption");
     if (users_check_host(&session->service->users, session->user, WINDOW_BYTES, error) != AD_OK ||
         window_open(&session->window, &session->service->windows, &session->submitter, &descriptor,
                     error) != AD_OK)

@@ -38,6 +38,7 @@ void users_free(struct users *users)
 {
     for (struct user *user = LIST_FIRST(&users->all), *next; user; user = next) {
         next = LIST_NEXT(user, link);
+        free(user->endings);
         free(user);
     }
     LIST_INIT(&users->all);

@@ -13,7 +13,8 @@ struct user {
     uint64_t host_bytes; /* of its sessions and snapshots */
     uint64_t host_limit;
     uint64_t excused_bytes; /* the host memory that it had when the limits were last set */
-    int session_count;
+    int session_count, detached_count;
+    struct endings *endings;               /* for resumption.c; NULL, or one allocation */
     int connection_count, max_connections; /* with those that have not said hello */
     LIST_ENTRY(user) link;
     struct share shares[];
