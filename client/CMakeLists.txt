@@ -8,6 +8,7 @@ add_library(client_core OBJECT
     src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
     src/channel_tls.c src/dial.c src/token.c
     src/progress.c src/progress_bar.c src/pump.c src/companion.c src/ssh.c
+    src/farewell.c src/recovery.c src/rejoin.c src/renewal.c
     src/fft.c src/linalg.c src/matrices.c
     src/composed.c src/indexing.c src/invocation.c src/published.c)
 set_source_files_properties(src/platform_linux.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)

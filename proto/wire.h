@@ -113,6 +113,7 @@ struct reader {
 
 bool reader_init(struct reader *reader);
 void reader_free(struct reader *reader);
+void reader_restart(struct reader *reader); /* forgets an incomplete message */
 
 /* Decodes the message at the start of `data` and sets `*used` to its length. If it is incomplete
  * `*used` is 0: call again with the same bytes and more. Limits are checked before anything is

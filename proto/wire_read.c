@@ -5,7 +5,7 @@
 
 enum { ZONE_BYTES = 4096 };
 
-static void restart(struct reader *reader)
+void reader_restart(struct reader *reader)
 {
     reader->scanned = 0;
     reader->objects = 1;
@@ -15,7 +15,7 @@ static void restart(struct reader *reader)
 
 bool reader_init(struct reader *reader)
 {
-    restart(reader);
+    reader_restart(reader);
     reader->has_used_zone = false;
     return msgpack_zone_init(&reader->zone, ZONE_BYTES);
 }
@@ -127,7 +127,7 @@ static ad_status read_any(struct reader *reader, const char *data, size_t size,
 
     size_t offset = 0;
     *length = reader->scanned;
-    restart(reader);
+    reader_restart(reader);
     reader->has_used_zone = true;
     if (msgpack_unpack(data, *length, &offset, &reader->zone, object) != MSGPACK_UNPACK_SUCCESS)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory while decoding a message");

@@ -1,6 +1,7 @@
 #include "client/src/array.h"
 
 #include "client/src/chain.h"
+#include "client/src/renewal.h"
 #include "client/src/scope.h"
 #include "proto/rules.h"
 
@@ -25,6 +26,12 @@ static ad_array *array_at(const struct call *call, int place)
     return argument->kind == ARGUMENT_ARRAY ? argument->owner : NULL;
 }
 
+ad_status array_check_epoch(const ad_array *x)
+{
+    return x->epoch == x->session->connection.epoch ? AD_OK
+                                                    : renewal_explain(x->session, chain_error());
+}
+
 ad_status array_bind(ad_session **session, struct call *call, int count, ad_array *const *operands)
 {
     const char *name = op_table[call->op].name;
@@ -35,16 +42,21 @@ ad_status array_bind(ad_session **session, struct call *call, int count, ad_arra
             return chain_null(name);
         call->operands[i] = operands[i]->argument;
     }
+    bool has_arrays = false;
     for (int i = 0; i < call_argument_count(call); i++) {
         const ad_array *array = array_at(call, i);
         if (array && *session && *session != array->session)
             return error_set(chain_error(), AD_ERROR_HANDLE,
                              "%s: the operands belong to different sessions", name);
-        if (array)
-            *session = array->session;
+        if (!array)
+            continue;
+        if (array_check_epoch(array) != AD_OK)
+            return ad_last_status();
+        *session = array->session;
+        has_arrays = true;
     }
     if (*session)
-        return AD_OK;
+        return has_arrays ? AD_OK : renewal_prepare(*session, chain_error());
     if (strchr(op_table[call->op].signature, 'X'))
         return error_set(chain_error(), AD_ERROR_VALUE, "%s: it needs at least one array", name);
     if (strpbrk(op_table[call->op].signature, "xo"))
@@ -89,6 +101,7 @@ void array_establish(ad_array *array, ad_session *session, uint32_t handle,
         .kind = ARGUMENT_ARRAY, .handle = handle, .type = &array->type, .owner = array};
     array_type_copy(&array->type, type);
     array->session = session;
+    array->epoch = viewed ? viewed->epoch : session->connection.epoch;
     session->references++;
     array->sharers = 0;
     array->base = viewed ? viewed->base : array;
@@ -295,5 +308,5 @@ ad_status array_require(const ad_array *x, const char *function)
     if (!x->session)
         return error_set(chain_error(), AD_ERROR_TYPE, "%s: it needs an array, not a number",
                          function);
-    return AD_OK;
+    return array_check_epoch(x);
 }

@@ -10,6 +10,7 @@ struct ad_array {
     struct argument argument; /* how it appears in a call */
     struct array_type type;   /* a number has no dimensions */
     ad_session *session;      /* NULL for a number */
+    unsigned epoch;           /* its connection's, unless it has been lost */
 
     /* A view's base, else itself. A released base lasts until its views are released. These are
      * guarded by the session's lock, and the last two are kept in the base. */
@@ -48,7 +49,11 @@ ad_array *array_reserve(ad_session *session, struct call *call, const struct wai
 
 ad_array *array_from_number(struct number number);
 
-/* Whether it is an array, and not NULL, a number or ad_none(). The error starts with `function`. */
+/* Fails if its session was lost since it was made. */
+ad_status array_check_epoch(const ad_array *x);
+
+/* Whether it is an array that is not lost, and not NULL, a number or ad_none(). The error starts
+ * with `function`. */
 ad_status array_require(const ad_array *x, const char *function);
 
 /* Releases arrays that are linked by `older` and are in no scope. */

@@ -35,12 +35,13 @@ static ad_status open_unix(struct channel *channel, struct route *route, struct 
 static ad_status open_tcp(struct channel *channel, struct route *route,
                           const struct patience *patience, struct error *error)
 {
-    const ad_status status =
-        dial(&route->address, &route->endpoint, patience, &channel->socket, error);
+    ad_status status = dial(&route->address, &route->endpoint, patience, &channel->socket, error);
     channel->was_refused = status != AD_OK && errno == ECONNREFUSED;
     if (status != AD_OK || route->address.kind == ADDRESS_TCP)
         return status;
-    return channel_start_tls(channel, route->token, patience, error);
+    status = channel_start_tls(channel, route->token, patience, error);
+    channel->was_cut = status == AD_ERROR_CONNECTION && clock_timeout(patience->deadline) != 0;
+    return status;
 }
 
 int64_t channel_deadline(const struct route *route)
@@ -74,6 +75,18 @@ ad_status channel_open(struct channel *channel, struct route *route,
     return ssh_open(channel, route, patience, error);
 }
 
+ad_status channel_insist(struct channel *channel, struct route *route,
+                         const struct patience *patience, struct error *error)
+{
+    enum { TRIES = 4 };
+    ad_status status = channel_open(channel, route, patience, error);
+    struct error later;
+    for (int i = 1; i < TRIES && status != AD_OK && channel->was_cut && !channel->was_refused; i++)
+        if (channel_open(channel, route, patience, &later) == AD_OK)
+            status = AD_OK;
+    return status;
+}
+
 const char *channel_cause(struct channel *channel, int number)
 {
     const char *cause = channel->kind->cause ? channel->kind->cause(channel) : NULL;
@@ -87,7 +100,8 @@ static void release(struct channel *channel, bool quietly)
     if (channel->kind->release)
         channel->kind->release(channel, quietly);
     descriptor_close(&channel->socket);
-    *channel = (struct channel){.socket = -1, .was_refused = channel->was_refused};
+    *channel = (struct channel){
+        .socket = -1, .was_refused = channel->was_refused, .was_cut = channel->was_cut};
 }
 
 void channel_close(struct channel *channel)

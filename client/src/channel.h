@@ -26,6 +26,7 @@ struct channel {
     int socket;       /* to poll; -1 if the channel is not open */
     bool has_input;   /* bytes wait that a poll does not show: receive again before sleeping */
     bool was_refused; /* after a failed opening: the host said no, so waiting will not help */
+    bool was_cut;     /* likewise: something accepted the connection, and hung up */
     const struct channel_kind *kind;
     void *state; /* the kind's */
 };
@@ -39,6 +40,10 @@ int64_t channel_deadline(const struct route *route);
 /* Blocks. The error gives the cause alone. A failure leaves the channel closed. */
 ad_status channel_open(struct channel *channel, struct route *route,
                        const struct patience *patience, struct error *error);
+
+/* The same, but it tries a few times if the connection is cut as it opens. */
+ad_status channel_insist(struct channel *channel, struct route *route,
+                         const struct patience *patience, struct error *error);
 
 /* Like send and recv on a socket that does not block, without SIGPIPE and EINTR. Bytes that were
  * offered and not taken must be offered again, though from any place in memory. A descriptor that

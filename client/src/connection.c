@@ -30,6 +30,7 @@ static ad_status open_wake_pipe(struct connection *connection, struct error *err
 static void close_descriptors(struct connection *connection)
 {
     channel_close(&connection->channel);
+    channel_close(&connection->retired);
     descriptor_close(&connection->descriptor);
     descriptor_close(&connection->wake[0]);
     descriptor_close(&connection->wake[1]);
@@ -42,6 +43,7 @@ ad_status connection_init(struct connection *connection, const char *address, st
                                       .changed = PTHREAD_COND_INITIALIZER,
                                       .address = address,
                                       .channel = CHANNEL_CLOSED,
+                                      .retired = CHANNEL_CLOSED,
                                       .descriptor = -1,
                                       .input = malloc(WIRE_MAX_MESSAGE),
                                       .wake = {-1, -1},
@@ -56,11 +58,17 @@ ad_status connection_init(struct connection *connection, const char *address, st
     return status;
 }
 
+static void unmap_slate(const struct connection *connection)
+{
+    if (connection->slate)
+        munmap(connection->slate, sizeof *connection->slate);
+}
+
 void connection_free(struct connection *connection)
 {
     close_descriptors(connection);
-    if (connection->slate)
-        munmap(connection->slate, sizeof *connection->slate);
+    unmap_slate(connection);
+    backlog_free(&connection->recovery.stream.backlog);
     reader_free(&connection->reader);
     free(connection->input);
     writer_free(&connection->output);
@@ -77,7 +85,8 @@ static void wake_poller(struct connection *connection)
 
 struct wait connection_begin_wait(struct connection *connection)
 {
-    return (struct wait){atomic_load(&connection->interrupts), CLOCK_NEVER, false};
+    return (struct wait){
+        .interrupts = connection->interrupts, .epoch = connection->epoch, .deadline = CLOCK_NEVER};
 }
 
 void connection_interrupt(struct connection *connection)
@@ -99,35 +108,76 @@ static void clear_output(struct connection *connection)
     writer_truncate(&connection->output, 0);
 }
 
-void connection_fail(struct connection *connection, const struct error *cause)
+void connection_close_channel(struct connection *connection)
 {
-    if (has_failed(connection))
-        return;
-    connection->failure = *cause;
-    clear_output(connection);
-    request_fail_all(connection);
     /* A socket that is being polled must keep its number, so the poller closes it. */
-    if (connection->polling)
+    if (connection->polling && connection->retired.socket < 0) {
+        connection->retired = connection->channel;
+        connection->channel = CHANNEL_CLOSED;
         wake_poller(connection);
-    else
-        channel_close(&connection->channel);
+    }
+    channel_close(&connection->channel);
     pthread_cond_broadcast(&connection->changed);
 }
 
-static void lose(struct connection *connection, ad_status status, const char *reason)
+void connection_fail(struct connection *connection, const struct error *cause)
 {
-    struct error cause;
-    error_format(&cause, status, "lost the daemon at %s: %s", connection->address, reason);
-    connection_fail(connection, &cause);
+    if (has_failed(connection) && !connection->is_lost)
+        return;
+    connection->failure = *cause;
+    connection->is_lost = false;
+    clear_output(connection);
+    backlog_free(&connection->recovery.stream.backlog);
+    request_fail_all(connection);
+    connection_close_channel(connection);
 }
 
-void connection_restart(struct connection *connection, const struct channel *channel)
+void connection_fail_for_now(struct connection *connection, const struct error *cause)
 {
-    channel_abandon(&connection->channel);
-    close_descriptors(connection);
-    connection->channel = *channel;
-    connection->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    connection->polling = false;
+    if (has_failed(connection))
+        return;
+    connection_fail(connection, cause);
+    connection->is_lost = connection->is_renewable;
+    if (!connection->is_lost || connection->is_renewing)
+        return;
+    connection->loss = *cause;
+    connection->epoch++;
+}
+
+void connection_lose(struct connection *connection, const char *reason)
+{
+    struct error cause;
+    error_format(&cause, AD_ERROR_CONNECTION, "session lost at %s, with its arrays: %s",
+                 connection->address, reason);
+    connection_fail_for_now(connection, &cause);
+}
+
+/* A session that the daemon ends on purpose stays ended. */
+static void end_stream(struct connection *connection, ad_status status, const char *reason,
+                       bool is_accident)
+{
+    const bool is_loss = is_accident && connection->is_renewable && !connection->is_renewing;
+    struct error cause;
+    error_format(&cause, status, "lost the daemon at %s: %s%s", connection->address, reason,
+                 is_loss ? " (session lost, with its arrays)" : "");
+    if (is_loss || connection->is_renewing)
+        connection_fail_for_now(connection, &cause);
+    else if (!has_failed(connection))
+        connection_fail(connection, &cause);
+}
+
+/* `number` is as for channel_cause. */
+static void note_drop(struct connection *connection, int number)
+{
+    const char *reason = channel_cause(&connection->channel, number);
+    if (connection->recovery.stream.is_on)
+        recovery_note_drop(connection, reason);
+    else
+        end_stream(connection, AD_ERROR_CONNECTION, reason, true);
+}
+
+static void forget_stream(struct connection *connection)
+{
     connection->slate = NULL;
     connection->slate_mark = 0;
     connection->is_watching = false;
@@ -135,31 +185,52 @@ void connection_restart(struct connection *connection, const struct channel *cha
     connection->unwanted_responses = 0;
     connection->input_size = 0;
     clear_output(connection);
+    reader_restart(&connection->reader);
+}
+
+void connection_reopen(struct connection *connection)
+{
+    unmap_slate(connection);
+    forget_stream(connection);
+    connection->failure.status = AD_OK;
+    connection->is_lost = false;
+    connection->is_renewing = true;
+}
+
+void connection_restart(struct connection *connection, const struct channel *channel)
+{
+    channel_abandon(&connection->channel);
+    channel_abandon(&connection->retired);
+    close_descriptors(connection);
+    connection->channel = *channel;
+    connection->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    connection->polling = connection->is_renewing = false;
+    forget_stream(connection);
 
     struct error error;
-    struct reader reader;
-    if (open_wake_pipe(connection, &error) != AD_OK) {
+    if (open_wake_pipe(connection, &error) != AD_OK)
         connection_fail(connection, &error);
-    } else if (!reader_init(&reader)) {
-        lose(connection, AD_ERROR_CONNECTION, "out of host memory");
-    } else {
-        reader_free(&connection->reader);
-        connection->reader = reader;
-    }
 }
 
 ad_status connection_commit(struct connection *connection, struct error *error)
 {
+    const bool overflows = connection->channel.socket < 0 &&
+                           connection->output.size - connection->sent > BACKLOG_MOST_BYTES;
     connection->revocable = 0;
-    if (!has_failed(connection) && !connection->output.failed) {
+    if (!has_failed(connection) && !connection->output.failed && !overflows) {
         connection->committed = connection->output.size;
         return AD_OK;
     }
     writer_truncate(&connection->output, connection->committed);
-    if (!has_failed(connection))
-        return error_set(error, AD_ERROR_MEMORY, "out of host memory for a message");
-    *error = connection->failure;
-    return error->status;
+    if (has_failed(connection)) {
+        *error = connection->failure;
+        return error->status;
+    }
+    if (overflows)
+        return error_set(error, AD_ERROR_CONNECTION,
+                         "too much work waits for the connection to %s; read a result to reconnect",
+                         connection->address);
+    return error_set(error, AD_ERROR_MEMORY, "out of host memory for a message");
 }
 
 static void deliver_messages(struct connection *connection)
@@ -169,10 +240,11 @@ static void deliver_messages(struct connection *connection)
         struct message message;
         struct error error;
         size_t used;
+        bool is_accident = false;
         if (reader_next(&connection->reader, connection->input + start,
                         connection->input_size - start, &message, &used, &error) != AD_OK ||
-            (used && request_deliver(connection, &message, &error) != AD_OK))
-            lose(connection, error.status, error.text);
+            (used && request_deliver(connection, &message, &is_accident, &error) != AD_OK))
+            end_stream(connection, error.status, error.text, is_accident);
         if (!used)
             break;
         start += used;
@@ -184,7 +256,7 @@ static void deliver_messages(struct connection *connection)
 
 static bool receive_once(struct connection *connection)
 {
-    if (has_failed(connection))
+    if (connection->channel.socket < 0)
         return false;
     const ssize_t count =
         channel_receive(&connection->channel, connection->input + connection->input_size,
@@ -192,18 +264,17 @@ static bool receive_once(struct connection *connection)
     if (count > 0) {
         connection->is_lively = true;
         connection->input_size += (size_t)count;
+        connection->recovery.stream.received += (size_t)count;
         deliver_messages(connection);
         if (connection->polling)
             wake_poller(connection);
     } else if (count == 0 || errno != EAGAIN) {
-        lose(connection, AD_ERROR_CONNECTION,
-             channel_cause(&connection->channel, count == 0 ? 0 : errno));
+        note_drop(connection, count == 0 ? 0 : errno);
     }
     return count > 0;
 }
 
-/* Returns whether anything came. */
-static bool receive(struct connection *connection)
+bool connection_receive(struct connection *connection)
 {
     const bool came = receive_once(connection);
     while (connection->channel.has_input && receive_once(connection))
@@ -211,20 +282,49 @@ static bool receive(struct connection *connection)
     return came;
 }
 
+static bool can_send(const struct connection *connection)
+{
+    return connection->sent < connection->committed && connection->channel.socket >= 0 &&
+           (!connection->recovery.stream.is_on ||
+            recovery_unconfirmed(connection) < BACKLOG_MOST_BYTES);
+}
+
+static void discard_sent(struct connection *connection)
+{
+    struct writer *output = &connection->output;
+    struct stream_state *stream = &connection->recovery.stream;
+    const size_t left = connection->committed - connection->sent;
+    if (!stream->is_on) {
+        memmove(output->data, output->data + connection->sent, left);
+        writer_truncate(output, left);
+    } else if (!backlog_take(&stream->backlog, output, connection->sent)) {
+        return;
+    }
+    connection->committed = left;
+    connection->sent = 0;
+}
+
 void connection_push(struct connection *connection)
 {
     struct writer *output = &connection->output;
     connection->revocable = 0;
-    if (connection->sent == connection->committed)
+    if (connection->recovery.stream.is_on && connection->channel.socket >= 0) {
+        /* A program that never waits must still hear what the daemon has. */
+        if (connection->sent < connection->committed &&
+            recovery_unconfirmed(connection) > WIRE_MAX_CHUNK / 4)
+            connection_receive(connection);
+        recovery_acknowledge(connection);
+    }
+    if (!can_send(connection))
         return;
     const ssize_t count = channel_send(&connection->channel, output->data + connection->sent,
                                        connection->committed - connection->sent);
     if (count < 0 && errno != EAGAIN) {
         const int cause = errno;
-        while (receive(connection)) /* the daemon may have said why */
+        while (connection_receive(connection)) /* the daemon may have said why */
             continue;
-        if (!has_failed(connection))
-            lose(connection, AD_ERROR_CONNECTION, channel_cause(&connection->channel, cause));
+        if (connection->channel.socket >= 0)
+            note_drop(connection, cause);
         return;
     }
     if (count > 0) {
@@ -234,12 +334,8 @@ void connection_push(struct connection *connection)
     }
 
     const size_t left = connection->committed - connection->sent;
-    if (left <= connection->sent) {
-        memmove(output->data, output->data + connection->sent, left);
-        writer_truncate(output, left);
-        connection->committed = left;
-        connection->sent = 0;
-    }
+    if (left <= connection->sent)
+        discard_sent(connection);
     if (left && connection->polling && !connection->polling_output)
         wake_poller(connection);
 }
@@ -247,8 +343,7 @@ void connection_push(struct connection *connection)
 static struct pollfd socket_watch(const struct connection *connection)
 {
     return (struct pollfd){.fd = connection->channel.socket,
-                           .events = connection->sent < connection->committed ? POLLIN | POLLOUT
-                                                                              : POLLIN};
+                           .events = can_send(connection) ? POLLIN | POLLOUT : POLLIN};
 }
 
 /* Returns whether a watch is ready or the slate has changed. A poll slows the core's other hardware
@@ -292,12 +387,11 @@ static void poll_for_all(struct connection *connection, int64_t deadline)
 
     pthread_mutex_lock(&connection->lock);
     connection->polling = false;
-    if (has_failed(connection))
-        channel_close(&connection->channel);
+    channel_close(&connection->retired);
     if (slate)
         slate_look(connection, came_soon);
     if (watches[0].revents & ~POLLOUT)
-        receive(connection);
+        connection_receive(connection);
     pthread_cond_broadcast(&connection->changed);
 }
 
@@ -319,14 +413,29 @@ static bool let_host_attend(struct connection *connection)
     return goes_on;
 }
 
+bool connection_let_host_attend(struct connection *connection)
+{
+    return !wait_host || !wait_host->will_sleep() || let_host_attend(connection);
+}
+
+static void await_exclusively(struct connection *connection, const struct wait *wait)
+{
+    struct pollfd watch = socket_watch(connection);
+    if (watch.fd < 0)
+        recovery_dial(connection, wait);
+    else if (poll(&watch, 1, clock_timeout(wait->deadline)) > 0)
+        connection_receive(connection);
+}
+
 static void await_change(struct connection *connection, const struct wait *wait)
 {
     if (clock_timeout(wait->deadline) == 0) {
-        lose(connection, AD_ERROR_CONNECTION, "it does not answer");
+        end_stream(connection, AD_ERROR_CONNECTION, "it does not answer", false);
     } else if (wait->exclusive) {
-        struct pollfd watch = socket_watch(connection);
-        poll(&watch, 1, clock_timeout(wait->deadline));
-        receive(connection);
+        await_exclusively(connection, wait);
+    } else if (connection->channel.socket < 0) {
+        if (!recovery_dial(connection, wait))
+            await_poller(connection);
     } else if (connection->polling) {
         await_poller(connection);
     } else {
@@ -341,22 +450,34 @@ ad_status connection_check(struct connection *connection, const struct wait *wai
         *error = connection->failure;
         return error->status;
     }
+    if (!wait->exclusive && connection->epoch != wait->epoch) {
+        *error = connection->loss;
+        return error->status;
+    }
     if (!wait->exclusive && atomic_load(&connection->interrupts) != wait->interrupts)
         return error_set(error, AD_ERROR_INTERRUPTED, "the wait was interrupted");
     return AD_OK;
 }
 
+/* Without `pending`, it waits only for a channel. */
 static ad_status wait_until(struct connection *connection, const struct wait *wait,
                             uint64_t sent_ever, const bool *pending, struct error *error)
 {
-    for (;;) {
-        slate_allow_for_others(connection);
-        connection_push(connection);
-        if (connection->sent_ever >= sent_ever && !*pending)
+    for (const unsigned refusal_count = connection->recovery.refusal_count;;) {
+        if (pending) {
+            slate_allow_for_others(connection);
+            connection_push(connection);
+        }
+        if (pending ? connection->sent_ever >= sent_ever && !*pending
+                    : connection->channel.socket >= 0)
             return AD_OK;
         const ad_status status = connection_check(connection, wait, error);
         if (status != AD_OK)
             return status;
+        if (connection->recovery.refusal_count != refusal_count) {
+            *error = connection->recovery.refusal;
+            return error->status;
+        }
         if (!wait_host || wait->exclusive || !wait_host->will_sleep())
             await_change(connection, wait);
         else if (!let_host_attend(connection))
@@ -375,4 +496,26 @@ ad_status connection_await(struct connection *connection, const struct wait *wai
                            const bool *pending, struct error *error)
 {
     return wait_until(connection, wait, 0, pending, error);
+}
+
+ad_status connection_reach(struct connection *connection, const struct wait *wait,
+                           struct error *error)
+{
+    return wait_until(connection, wait, 0, NULL, error);
+}
+
+bool connection_linger(struct connection *connection, int64_t deadline,
+                       bool (*is_done)(const struct connection *connection, uint64_t context),
+                       uint64_t context)
+{
+    const struct wait wait = {.deadline = deadline, .exclusive = true};
+    for (const unsigned refusal_count = connection->recovery.refusal_count;;) {
+        connection_push(connection);
+        if (is_done(connection, context))
+            return true;
+        if (has_failed(connection) || clock_timeout(deadline) == 0 ||
+            connection->recovery.refusal_count != refusal_count)
+            return false;
+        await_exclusively(connection, &wait);
+    }
 }

@@ -7,6 +7,7 @@
 #define CLIENT_CONNECTION_H
 
 #include "client/src/channel.h"
+#include "client/src/recovery.h"
 #include "proto/slate.h"
 #include "proto/spin.h"
 #include "proto/wire.h"
@@ -21,8 +22,14 @@ struct connection {
     pthread_cond_t changed;
     const char *address; /* for messages */
     struct channel channel;
-    int descriptor;       /* the latest that the daemon passed, or -1 */
-    struct error failure; /* once set, it is the answer to everything */
+    int descriptor;             /* the latest that the daemon passed, or -1 */
+    struct channel retired;     /* closed, but for a poll that is still looking at it */
+    struct error failure;       /* while set, it is the answer to everything */
+    bool is_renewable, is_lost; /* a lost session is a failure that connection_reopen can end */
+    bool is_renewing;           /* from then until the daemon accepts */
+    atomic_uint epoch;          /* how often the session has been lost */
+    struct error loss;          /* the latest */
+    struct recovery recovery;
 
     struct writer output;   /* write messages here, then commit them */
     size_t sent, committed; /* places in `output` */
@@ -51,6 +58,7 @@ struct connection {
 /* How one call of the library waits, however often it does. */
 struct wait {
     unsigned interrupts; /* the count when the call began */
+    unsigned epoch;      /* likewise */
     int64_t deadline;    /* missing it ends the connection; only for a thread that polls itself */
     bool exclusive;      /* keeps the lock, and cannot be interrupted */
 };
@@ -78,6 +86,15 @@ void connection_interrupt(struct connection *connection); /* async-signal-safe *
 /* Ends the connection, unless it has ended, and fails every request and wait. */
 void connection_fail(struct connection *connection, const struct error *cause);
 
+/* The same, but the session can be renewed. The second makes up the message. */
+void connection_fail_for_now(struct connection *connection, const struct error *cause);
+void connection_lose(struct connection *connection, const char *reason);
+
+/* After a loss: makes it an empty stream without a channel. Nobody may be looking at the slate. */
+void connection_reopen(struct connection *connection);
+
+void connection_close_channel(struct connection *connection);
+
 /* In a forked child: lets go of the parent's stream without disturbing it, and takes `channel`. */
 void connection_restart(struct connection *connection, const struct channel *channel);
 
@@ -100,6 +117,12 @@ static inline bool connection_batch_full(const struct connection *connection)
 /* Sends as much as the socket takes now. */
 void connection_push(struct connection *connection);
 
+/* Takes in what has come, and returns whether there was any. */
+bool connection_receive(struct connection *connection);
+
+/* Call before sleeping. False if the host interrupts the wait. It may release the lock. */
+bool connection_let_host_attend(struct connection *connection);
+
 /* Fails if the connection has, or if the wait was interrupted. */
 ad_status connection_check(struct connection *connection, const struct wait *wait,
                            struct error *error);
@@ -110,5 +133,14 @@ ad_status connection_flush(struct connection *connection, const struct wait *wai
                            struct error *error);
 ad_status connection_await(struct connection *connection, const struct wait *wait,
                            const bool *pending, struct error *error);
+
+/* Waits until there is a channel. */
+ad_status connection_reach(struct connection *connection, const struct wait *wait,
+                           struct error *error);
+
+/* Sends and receives, keeping the lock, until `is_done`. False if it gives up first. */
+bool connection_linger(struct connection *connection, int64_t deadline,
+                       bool (*is_done)(const struct connection *connection, uint64_t context),
+                       uint64_t context);
 
 #endif

@@ -4,51 +4,71 @@
 
 #include "client/src/clock.h"
 #include "client/src/hello.h"
-#include "client/src/platform.h"
 
 #include <errno.h>
-#include <unistd.h>
 
-enum { HELLO_ID = 0 };
+enum { HELLO_ID = 0, CONFIRM_SECONDS = 10, LOCK_SECONDS = 1 };
 
 static pthread_mutex_t sessions_lock = PTHREAD_MUTEX_INITIALIZER;
 static ad_session *sessions;
 static pthread_once_t installation = PTHREAD_ONCE_INIT;
 static bool installed;
 
+static bool is_confirmed(const struct connection *connection, uint64_t position)
+{
+    return (uint64_t)connection->recovery.stream.backlog.confirmed >= position;
+}
+
+/* If the connection dropped with the snapshot on its way, the child would wait for a parent that
+ * may be waiting for the child. A daemon that is only busy gets it all the same. */
+static ad_status confirm_snapshot(struct connection *connection, struct error *error)
+{
+    const uint64_t end = (uint64_t)connection->recovery.stream.backlog.end + connection->committed;
+    if (connection_linger(connection, clock_after(CONFIRM_SECONDS), is_confirmed, end) ||
+        connection->channel.socket >= 0)
+        return AD_OK;
+    return error_set(error, AD_ERROR_CONNECTION, "the daemon is out of reach");
+}
+
 static ad_status take_snapshot(ad_session *session, uint8_t *key, struct error *error)
 {
     struct connection *connection = &session->connection;
     const struct wait wait = {.deadline = CLOCK_NEVER, .exclusive = true};
     /* A child that has not used its session does not know its number yet. */
-    ad_status status = connection_await(connection, &wait, &session->inheritance.pending, error);
+    ad_status status = connection_await(connection, &wait, &session->greeting.pending, error);
     if (status != AD_OK)
         return status;
-    if (!platform_random(key, WIRE_SNAPSHOT_KEY_BYTES))
-        return error_set(error, AD_ERROR_CONNECTION, "no random key: %s", strerror(errno));
+    if (hello_make_key(key, WIRE_SNAPSHOT_KEY_BYTES, error) != AD_OK)
+        return error->status;
 
     write_notification(&connection->output, "snapshot");
     write_array(&connection->output, 2);
     write_array(&connection->output, 0);
     write_bytes(&connection->output, key, WIRE_SNAPSHOT_KEY_BYTES);
     status = connection_commit(connection, error);
-    return status == AD_OK ? connection_flush(connection, &wait, error) : status;
+    if (status == AD_OK)
+        status = connection_flush(connection, &wait, error);
+    if (status != AD_OK || !connection->recovery.stream.is_on)
+        return status;
+    return confirm_snapshot(connection, error);
 }
 
 /* Sent now, so that the snapshot is claimed, and ends with the child even if it is never used. */
 static ad_status greet_for_child(ad_session *session, const uint8_t *key, struct error *error)
 {
-    struct writer hello = {0};
-    write_request(&hello, HELLO_ID, "hello");
-    hello_encode(session, key, &hello);
+    const bool has_key = session->connection.recovery.stream.is_on;
+    if (has_key && hello_make_key(session->child_key, sizeof session->child_key, error) != AD_OK)
+        return error->status;
+    struct writer *hello = &session->child_hello;
+    write_request(hello, HELLO_ID, "hello");
+    hello_encode(session, has_key ? session->child_key : NULL, key, hello);
     struct channel *channel = &session->child_channel;
     const struct patience patience = {.deadline = channel_deadline(&session->route)};
-    ad_status status = hello.failed ? error_set(error, AD_ERROR_MEMORY, "out of host memory")
-                                    : channel_open(channel, &session->route, &patience, error);
+    ad_status status = hello->failed ? error_set(error, AD_ERROR_MEMORY, "out of host memory")
+                                     : channel_insist(channel, &session->route, &patience, error);
     /* A new channel has room for so short a message. */
-    if (status == AD_OK && channel_send(channel, hello.data, hello.size) != (ssize_t)hello.size)
+    if (status == AD_OK && channel_send(channel, hello->data, hello->size) != (ssize_t)hello->size)
         status = error_set(error, AD_ERROR_CONNECTION, "%s", channel_cause(channel, errno));
-    writer_free(&hello);
     return status;
 }
 
@@ -78,9 +98,22 @@ static void in_parent(void)
 {
     for (ad_session *session = sessions; session; session = session->next) {
         channel_abandon(&session->child_channel);
+        writer_free(&session->child_hello);
         session_unlock(session);
     }
     pthread_mutex_unlock(&sessions_lock);
+}
+
+/* Makes what the parent has sent the start of the child's stream. */
+static void adopt_hello(ad_session *session)
+{
+    struct connection *connection = &session->connection;
+    struct stream_state *stream = &connection->recovery.stream;
+    recovery_start(connection, stream->is_on ? session->child_key : NULL);
+    request_expect(connection, &session->greeting, HELLO_ID);
+    if (stream->is_on &&
+        !backlog_take(&stream->backlog, &session->child_hello, session->child_hello.size))
+        connection_lose(connection, "out of host memory");
 }
 
 static void in_child(void)
@@ -91,12 +124,13 @@ static void in_child(void)
         session->window = (struct window){.offered = session->window.offered,
                                           .transfers = session->window.transfers};
         session->slate_order = (struct slate_order){0};
-        session->inheritance =
-            (struct request){.handler = hello_accept_inherited, .context = session, .vital = true};
+        session->greeting =
+            (struct request){.handler = hello_accept_again, .context = session, .vital = true};
         if (session->child_failure.status != AD_OK)
-            connection_fail(connection, &session->child_failure);
+            connection_fail_for_now(connection, &session->child_failure);
         if (connection->failure.status == AD_OK)
-            request_expect(connection, &session->inheritance, HELLO_ID);
+            adopt_hello(session);
+        writer_free(&session->child_hello);
         session_unlock(session);
     }
     pthread_mutex_unlock(&sessions_lock);
@@ -126,5 +160,27 @@ void fork_untrack(ad_session *session)
     while (*link != session)
         link = &(*link)->next;
     *link = session->next;
+    pthread_mutex_unlock(&sessions_lock);
+}
+
+/* `exit` may be called from a signal handler, on a thread that has the lock. */
+static bool lock_soon(pthread_mutex_t *lock)
+{
+    for (const int64_t end = clock_after(LOCK_SECONDS); clock_now() < end; clock_pause())
+        if (pthread_mutex_trylock(lock) == 0)
+            return true;
+    return false;
+}
+
+void fork_visit_sessions(void (*visit)(ad_session *session))
+{
+    if (!lock_soon(&sessions_lock))
+        return;
+    for (ad_session *session = sessions; session; session = session->next) {
+        if (!lock_soon(&session->connection.lock))
+            continue;
+        visit(session);
+        session_unlock(session);
+    }
     pthread_mutex_unlock(&sessions_lock);
 }

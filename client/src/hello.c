@@ -2,6 +2,7 @@
 
 #include "client/src/platform.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 static bool asks_for_control;
@@ -11,10 +12,24 @@ void hello_ask_for_control(void)
     asks_for_control = true;
 }
 
-void hello_encode(const ad_session *session, const uint8_t *key, struct writer *writer)
+bool hello_wants_key(const ad_session *session)
+{
+    return session->route.address.kind != ADDRESS_UNIX && !asks_for_control;
+}
+
+ad_status hello_make_key(uint8_t *key, size_t bytes, struct error *error)
+{
+    if (platform_random(key, bytes))
+        return AD_OK;
+    return error_set(error, AD_ERROR_CONNECTION, "no random key: %s", strerror(errno));
+}
+
+void hello_encode(const ad_session *session, const uint8_t *key, const uint8_t *snapshot,
+                  struct writer *writer)
 {
     write_array(writer, 1);
-    write_map(writer, 2U + asks_for_control + (session->token != NULL) + (key != NULL));
+    write_map(writer, 2U + asks_for_control + (session->token != NULL) + (key != NULL) +
+                          (snapshot != NULL));
     write_uint_entry(writer, "version", WIRE_VERSION);
     char command[WIRE_MAX_COMMAND + 1];
     platform_command(command, sizeof command);
@@ -26,14 +41,18 @@ void hello_encode(const ad_session *session, const uint8_t *key, struct writer *
     if (session->token)
         write_string_entry(writer, "token", session->token);
     if (key) {
+        write_string(writer, "key");
+        write_bytes(writer, key, WIRE_RESUME_KEY_BYTES);
+    }
+    if (snapshot) {
         write_string(writer, "inherit");
         write_array(writer, 2);
         write_uint(writer, session->id);
-        write_bytes(writer, key, WIRE_SNAPSHOT_KEY_BYTES);
+        write_bytes(writer, snapshot, WIRE_SNAPSHOT_KEY_BYTES);
     }
 }
 
-ad_status hello_accept_inherited(void *context, const msgpack_object *result, struct error *error)
+ad_status hello_accept_again(void *context, const msgpack_object *result, struct error *error)
 {
     ad_session *session = context;
     uint64_t version;
@@ -47,6 +66,9 @@ ad_status hello_accept_inherited(void *context, const msgpack_object *result, st
         return request_malformed("hello", error);
     session->window.offered =
         session->route.address.kind == ADDRESS_UNIX && read_is_true(read_entry(result, "window"));
+    uint64_t grace_ms = 0;
+    read_uint(read_entry(result, "grace_ms"), &grace_ms);
+    recovery_set_grace(&session->connection, grace_ms);
     return AD_OK;
 }
 
@@ -89,11 +111,12 @@ static ad_status read_devices(ad_session *session, const msgpack_object *result,
 ad_status hello_accept(void *context, const msgpack_object *result, struct error *error)
 {
     ad_session *session = context;
-    ad_status status = hello_accept_inherited(session, result, error);
+    ad_status status = hello_accept_again(session, result, error);
     if (status == AD_OK)
         status = read_devices(session, result, error);
     if (status == AD_OK)
         status = reply_keep(&session->hello, result, error);
     session->greeted = status == AD_OK;
+    session->connection.is_renewable = session->greeted && !asks_for_control;
     return status;
 }

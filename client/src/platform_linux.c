@@ -50,10 +50,11 @@ void *platform_map_slate(int descriptor, size_t bytes)
 
 void platform_keep_alive(int socket)
 {
-    const int on = 1, idle_seconds = 60, interval_seconds = 10;
+    const int on = 1, idle_seconds = 60, interval_seconds = 10, patience_ms = 120000;
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof idle_seconds);
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &interval_seconds, sizeof interval_seconds);
+    setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &patience_ms, sizeof patience_ms);
 }
 
 int platform_terminal_columns(int terminal)

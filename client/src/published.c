@@ -2,6 +2,7 @@
 
 #include "client/src/array.h"
 #include "client/src/chain.h"
+#include "client/src/renewal.h"
 #include "client/src/scope.h"
 
 #include <stdlib.h>
@@ -55,8 +56,12 @@ ad_status ad_publish(const char *name, ad_array *x, unsigned flags)
     session_lock(x->session);
     x->base->footprint.stored = true;
     session_unlock(x->session);
-    return ask(x->session, "publish", write_publish,
-               &(struct naming){.name = name, .handle = x->argument.handle, .flags = flags});
+    const ad_status status =
+        ask(x->session, "publish", write_publish,
+            &(struct naming){.name = name, .handle = x->argument.handle, .flags = flags});
+    /* The request itself may have found the session lost, and gone to a new one. */
+    return status == AD_ERROR_HANDLE && array_check_epoch(x) != AD_OK ? chain_end(ad_last_status())
+                                                                      : status;
 }
 
 ad_status ad_unpublish(ad_session *session, const char *name)
@@ -120,7 +125,8 @@ ad_array *published_attach(ad_session *session, const char *name, const char *de
 {
     int place;
     if (check(session, name, "attach") != AD_OK || !session ||
-        session_find_device(session, device, &place, chain_error()) != AD_OK)
+        session_find_device(session, device, &place, chain_error()) != AD_OK ||
+        renewal_prepare(session, chain_error()) != AD_OK)
         return chain_open();
     ad_array *array = array_allocate(NULL);
     if (!array)

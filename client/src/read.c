@@ -36,9 +36,12 @@ ad_status ad_eval(int count, ad_array *const *arrays)
 {
     if (count < 0 || (count > 0 && !arrays))
         return chain_end(error_set(chain_error(), AD_ERROR_VALUE, "eval: the list is missing"));
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (!arrays[i])
             return chain_end(chain_null("eval"));
+        if (arrays[i]->session && array_check_epoch(arrays[i]) != AD_OK)
+            return chain_end(ad_last_status());
+    }
     if (count == 0)
         return chain_end(AD_OK);
 

@@ -140,17 +140,20 @@ void request_deliver_early(struct connection *connection, const struct slate_ent
 }
 
 ad_status request_deliver(struct connection *connection, const struct message *message,
-                          struct error *error)
+                          bool *is_accident, struct error *error)
 {
     if (message->kind == MESSAGE_RESPONSE)
         return deliver_response(connection, message, error);
     if (message->kind == MESSAGE_REQUEST)
         return error_set(error, AD_ERROR_PROTOCOL, "it sent a request");
+    uint64_t position;
+    if (connection->recovery.stream.is_on && backlog_read_ack(message, &position))
+        recovery_confirm(connection, position);
     /* A newer daemon may have more to tell. */
     if (!text_equals(message->method.ptr, message->method.size, "error"))
         return AD_OK;
     struct error cause;
-    read_error(read_item(&message->parameters, 0), &cause);
+    *is_accident = read_error(read_item(&message->parameters, 0), &cause) == AD_ERROR_CONNECTION;
     return error_set(error, AD_ERROR_CONNECTION, "it ended the session: %s", cause.text);
 }
 

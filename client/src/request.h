@@ -46,9 +46,10 @@ void request_expect(struct connection *connection, struct request *request, uint
 /* The error for a result that is not what `method` gives. */
 ad_status request_malformed(const char *method, struct error *error);
 
-/* For the connection itself. After an error from request_deliver it cannot go on. */
+/* For the connection itself. After an error from request_deliver it cannot go on; it sets
+ * `*is_accident` if that is only because the daemon is stopping. */
 ad_status request_deliver(struct connection *connection, const struct message *message,
-                          struct error *error);
+                          bool *is_accident, struct error *error);
 void request_deliver_early(struct connection *connection, const struct slate_entry *entry);
 void request_fail_all(struct connection *connection);
 

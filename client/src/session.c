@@ -1,7 +1,9 @@
 #include "client/src/session.h"
 
+#include "client/src/farewell.h"
 #include "client/src/fork.h"
 #include "client/src/hello.h"
+#include "client/src/renewal.h"
 #include "client/src/token.h"
 
 #include <stdio.h>
@@ -49,6 +51,8 @@ void session_unlock_and_drop(ad_session *session, size_t references)
 {
     session->references -= references;
     const bool unused = session->references == 0;
+    if (unused)
+        farewell_say(session);
     session_unlock(session);
     if (unused) {
         fork_untrack(session);
@@ -65,16 +69,23 @@ static ad_status connect_and_greet(ad_session *session, const struct address *ad
     session_lock(session);
     session->route = (struct route){.address = *address, .token = session->token};
     const struct patience patience = {.deadline = channel_deadline(&session->route)};
-    ad_status status = channel_open(&connection->channel, &session->route, &patience, error);
+    connection->recovery.route = &session->route;
+    uint8_t room[WIRE_RESUME_KEY_BYTES], *key = hello_wants_key(session) ? room : NULL;
+    ad_status status = key ? hello_make_key(key, sizeof room, error) : AD_OK;
+    if (status == AD_OK)
+        status = channel_insist(&connection->channel, &session->route, &patience, error);
     if (status == AD_OK) {
+        recovery_start(connection, key);
         struct request request = {.handler = hello_accept, .context = session};
         struct wait wait = connection_begin_wait(connection);
         wait.deadline = channel_deadline(&session->route);
         request_begin(connection, &request, "hello");
-        hello_encode(session, NULL, &connection->output);
+        hello_encode(session, key, NULL, &connection->output);
         status = request_finish(connection, &request, &wait, error);
     }
     session_unlock(session);
+    if (status == AD_OK && key)
+        farewell_at_exit();
     return status;
 }
 
@@ -107,6 +118,7 @@ void ad_disconnect(ad_session *session)
     static const struct error ended = {AD_ERROR_CONNECTION,
                                        "the session was ended by ad_disconnect"};
     session_lock(session);
+    farewell_say(session);
     connection_fail(&session->connection, &ended);
     window_close(&session->window);
     session_unlock_and_drop(session, 1);
@@ -129,16 +141,18 @@ ad_status session_request(ad_session *session, const char *method, parameter_wri
 {
     struct connection *connection = &session->connection;
     struct request request = {.handler = reply_keep, .context = reply};
-    const struct wait wait = connection_begin_wait(connection);
-
     session_lock(session);
     session->references++;
-    request_begin(connection, &request, method);
-    if (parameters)
-        parameters(&connection->output, context);
-    else
-        write_array(&connection->output, 0);
-    const ad_status status = request_finish(connection, &request, &wait, error);
+    ad_status status = renewal_prepare_locked(session, error);
+    if (status == AD_OK) {
+        const struct wait wait = connection_begin_wait(connection);
+        request_begin(connection, &request, method);
+        if (parameters)
+            parameters(&connection->output, context);
+        else
+            write_array(&connection->output, 0);
+        status = request_finish(connection, &request, &wait, error);
+    }
     session_unlock_and_drop(session, 1);
     if (status != AD_OK)
         reply_free(reply);
@@ -152,7 +166,8 @@ void session_send(ad_session *session, bool urgent)
         pace_is_due(&session->pace, connection->sent_ever)) {
         const struct wait wait = connection_begin_wait(connection);
         struct error ignored;
-        connection_flush(connection, &wait, &ignored);
+        if (!recovery_was_just_refused(connection))
+            connection_flush(connection, &wait, &ignored);
     }
 }
 

@@ -26,6 +26,7 @@ struct ad_session {
     char *descriptions[MAX_DEVICES];
     uint64_t id; /* the daemon's number for it */
     bool greeted;
+    struct request greeting; /* the `hello` of a child or a renewal */
 
     size_t references; /* the caller's until ad_disconnect, one an array, one a session_request */
     struct handles handles;
@@ -41,7 +42,8 @@ struct ad_session {
     ad_session *next;
     struct channel child_channel;
     struct error child_failure;
-    struct request inheritance; /* a child's `hello` */
+    uint8_t child_key[WIRE_RESUME_KEY_BYTES];
+    struct writer child_hello;
 };
 
 static inline void session_lock(ad_session *session)

@@ -194,6 +194,12 @@ static bool is_refusal(const char *words)
     return false;
 }
 
+static bool is_unreachable(const char *words)
+{
+    return strstr(words, "connect to host") || strstr(words, "Could not resolve") ||
+           strstr(words, "timed out");
+}
+
 static ad_status explain(struct ssh *ssh, int outcome, struct error *error)
 {
     const char *words = quote(ssh);
@@ -240,6 +246,7 @@ ad_status ssh_open(struct channel *channel, const struct route *route,
         status = explain(ssh, outcome, error);
     companion_settle(&ssh->companion, outcome == 0);
     channel->was_refused = outcome == EPIPE && is_refusal(ssh->cause);
+    channel->was_cut = outcome == EPIPE && !is_unreachable(ssh->cause);
     if (status != AD_OK)
         channel_close(channel);
     return status;

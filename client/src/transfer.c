@@ -1,5 +1,6 @@
 #include "client/src/chain.h"
 #include "client/src/pump.h"
+#include "client/src/renewal.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,8 @@ ad_array *transfer_upload(ad_session *session, struct call *call, const struct h
     if (call->byte_count <= WIRE_MAX_CHUNK)
         return upload_inline(session, call, source);
 
+    if (renewal_prepare(session, chain_error()) != AD_OK)
+        return chain_open();
     const struct wait wait = connection_begin_wait(&session->connection);
     call->op = OP_empty;
     under_lock(session, window_enter);

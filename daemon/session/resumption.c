@@ -66,7 +66,7 @@ static ad_status explain_loss(const struct user *user, const uint8_t *key, struc
         if (are_equal(endings->items[i].key, key))
             return error_set(error, AD_ERROR_CONNECTION, "%s", endings->items[i].fault.text);
     return error_set(
-        error, AD_ERROR_CONNECTION,
+        error, AD_ERROR_MISSING,
         "the daemon does not know it: it has restarted, or the session ended long ago");
 }
 
