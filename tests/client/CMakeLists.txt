@@ -4,7 +4,7 @@ target_link_libraries(client_fixture PUBLIC harness)
 foreach(name algebra arrayctl calls fork indexing lifetimes npy print shapes transfers)
     arrayd_test(client_${name} SOURCES ${name}.c LIBRARIES client_fixture)
 endforeach()
-foreach(name stream threads)
+foreach(name resume stream threads)
     arrayd_test(client_${name} SOURCES ${name}.c LIBRARIES client_fixture LABELS threads)
 endforeach()
 

@@ -1,0 +1,117 @@
+"""A program of in-place updates gives NumPy's result wherever its connection is cut.
+
+ARRAYD_TEST_SEEDS runs so many times as many seeds.
+"""
+
+import os
+import random
+import re
+
+import numpy as np
+import pytest
+import sshd
+from local_daemon import local_daemon
+from proxy import Proxy
+
+SCALE = int(os.environ.get("ARRAYD_TEST_SEEDS", "1"))
+SEEDS = {"tcp": 12, "tls": 6, "ssh": 1}
+LARGE = 300_001  # int64 elements: more than two chunks
+
+
+def cuts(seed, count, handshake_bytes):
+    """Offsets of every magnitude. At most two in a row can fall in the opening of a connection,
+    since a first connection is tried only a few times."""
+    generator = random.Random(seed)
+    for i in range(count):
+        offset = int(2 ** generator.uniform(0, 21.5)) - 1
+        yield generator.choice(["up", "down"]), offset + (handshake_bytes if i % 3 == 2 else 0)
+
+
+def program(module, seed, steps):
+    """Every update changes the result if it is lost or repeated. Yields what it reads."""
+    generator = np.random.default_rng(seed)
+    x = module.asarray(generator.integers(0, 1000, LARGE))
+    counts = module.zeros(16, dtype=module.int64)
+    for _ in range(steps):
+        start = int(generator.integers(LARGE - 5000))
+        for i in range(int(generator.integers(200))):
+            counts[i % 16 :] += 1
+        x *= 3
+        x[start : start + 5000] += module.asarray(generator.integers(0, 1000, 5000))
+        x %= 1_000_003
+        match generator.integers(5):
+            case 0:
+                x += module.asarray(generator.integers(0, 1000, LARGE))
+            case 1:
+                yield np.array(x)
+            case 2:
+                yield np.array(x[x % 100 == 0])
+            case 3:
+                yield np.array(x[start])
+    yield np.array(counts)
+    yield np.array(x)
+
+
+@pytest.fixture(scope="module")
+def far_daemon(build, device):
+    with local_daemon(build, [device], ["--listen", "tls://127.0.0.1:0"]) as daemon:
+        yield daemon, daemon.arrayctl("token", "add", "far").strip()
+
+
+@pytest.fixture(scope="module")
+def login(build, far_daemon):
+    if reason := sshd.why_not():
+        pytest.skip(reason)
+    with sshd.sshd(build / "bin/arrayctl", far_daemon[0].address) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("scheme", "seed"), [(name, seed) for name in SEEDS for seed in range(SEEDS[name] * SCALE)]
+)
+def test_in_place_updates_are_exact(xp, far_daemon, request, monkeypatch, scheme, seed):
+    daemon, token = far_daemon
+    if scheme == "ssh":
+        server = request.getfixturevalue("login")
+        monkeypatch.setenv("PATH", server.path)
+        target, plan = server.address, cuts(seed, 9, 8000)
+    else:
+        target = re.search(rf"listening on ({scheme}://\S+)", (daemon.folder / "log").read_text())[
+            1
+        ]
+        plan = cuts(seed, 60, 4000)
+    with Proxy(target, cuts=plan) as proxy:
+        xp.connect(proxy.address, token=token)
+        try:
+            for got, wanted in zip(program(xp, seed, 12), program(np, seed, 12), strict=True):
+                np.testing.assert_array_equal(got, wanted, strict=True)
+        finally:
+            proxy.cuts = iter(())
+            xp.connect()
+        assert proxy.cuts_made >= (1 if scheme == "ssh" else 2)
+
+
+@pytest.mark.parametrize("direction", ["up", "down"])
+def test_every_byte_of_a_resumption(xp, far_daemon, direction):
+    daemon, token = far_daemon
+    with Proxy(daemon.tcp_address) as proxy:
+        xp.connect(proxy.address, token=token)
+        x, offsets = xp.zeros((), dtype=xp.int64), range({"up": 220, "down": 30}[direction])
+        for offset in offsets:
+            proxy.cuts = iter([(direction, offset)])
+            proxy.cut()
+            x += 1
+            assert int(x) == offset + 1
+        xp.connect()
+        assert proxy.cuts_made >= len(offsets) // 2
+
+
+def test_a_link_that_never_carries_a_whole_chunk(xp, far_daemon):
+    daemon, token = far_daemon
+    host = np.arange(LARGE)
+    with Proxy(daemon.tcp_address, cuts=[("up", 200_000)] * 10 + [("down", 200_000)] * 99) as proxy:
+        xp.connect(proxy.address, token=token)
+        proxy.cut()
+        x = xp.asarray(host)
+        assert np.array_equal(x.get(), host) and proxy.cuts_made >= 15
+        xp.connect()
