@@ -4,8 +4,8 @@
 
 enum {
     DRAIN_PATIENCE_MS = 60000,
-    /* A forked child that execs cannot say goodbye. */
-    UNUSED_GRACE_MS = 30000,
+    /* A forked child usually ends in _exit or exec, and so cannot say goodbye. */
+    CHILD_GRACE_MS = 3000,
 };
 
 static uint64_t absence_ms(const struct session *session)
@@ -16,8 +16,8 @@ static uint64_t absence_ms(const struct session *session)
 static uint64_t time_left_ms(const struct session *session)
 {
     uint64_t grace_ms = session->service->config->resume_grace_ms;
-    if (session->resumption.is_unused && grace_ms > UNUSED_GRACE_MS)
-        grace_ms = UNUSED_GRACE_MS;
+    if (session->resumption.is_child && grace_ms > CHILD_GRACE_MS)
+        grace_ms = CHILD_GRACE_MS;
     return grace_ms > absence_ms(session) ? grace_ms - absence_ms(session) : 0;
 }
 
@@ -40,9 +40,11 @@ void detached_review(struct service *service)
 {
     static const struct error late = {
         AD_ERROR_LIMIT, "its client was away for longer than the daemon's resume-grace"};
+    static const struct error child_gone = {
+        AD_ERROR_CONNECTION, "a forked child's session is kept for only a moment after a drop"};
     struct session *next;
     while ((next = next_to_expire(service)) && time_left_ms(next) == 0)
-        session_close(next, &late);
+        session_close(next, next->resumption.is_child ? &child_gone : &late);
     if (next)
         uv_timer_start(&service->expiry, on_expiry, time_left_ms(next), 0);
 }

@@ -53,7 +53,7 @@ ad_status resumption_begin(struct session *session, const msgpack_object *key, b
     if (!key_of(key) || find(session->service, session->user, key_of(key)))
         return error_set(error, AD_ERROR_VALUE, "hello: key must be %d random bytes, used once",
                          WIRE_RESUME_KEY_BYTES);
-    session->resumption = (struct resumption){.is_on = true, .is_unused = inherits};
+    session->resumption = (struct resumption){.is_on = true, .is_child = inherits};
     memcpy(session->resumption.key, key_of(key), WIRE_RESUME_KEY_BYTES);
     continuity_begin(session->connection);
     return AD_OK;
@@ -125,7 +125,6 @@ bool resumption_intercept(struct session *session, const struct message *message
         session_close(session, NULL);
         return true;
     }
-    session->resumption.is_unused = false;
     /* A parent may never call the library again, so it must know that its child will start. */
     if (message->kind == MESSAGE_NOTIFICATION &&
         text_equals(message->method.ptr, message->method.size, "snapshot"))

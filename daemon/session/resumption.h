@@ -9,7 +9,7 @@ struct session;
 /* A session's part. Zero it to start. */
 struct resumption {
     bool is_on, is_detached;
-    bool is_unused; /* it has inherited arrays, and has sent nothing since */
+    bool is_child; /* it has inherited its arrays */
     uint8_t key[WIRE_RESUME_KEY_BYTES];
     uint64_t detached_ms;
 };

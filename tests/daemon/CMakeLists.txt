@@ -9,7 +9,7 @@ endforeach()
 set_tests_properties(daemon_clients daemon_scheduling daemon_sharing daemon_threads
     PROPERTIES LABELS threads)
 
-foreach(name devices placement reload slate)
+foreach(name devices placement reload resume slate)
     arrayd_test(daemon_${name} SOURCES ${name}.c LIBRARIES daemon_fixture LABELS threads)
 endforeach()
 set_tests_properties(daemon_devices PROPERTIES ENVIRONMENT ARRAYD_TEST_DEVICE=cpu:1)
