@@ -11,8 +11,8 @@ add_custom_command(OUTPUT embedded.c
     DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
     VERBATIM)
 
-add_library(kernel STATIC arguments.c cache.c disk.c runner.c schedule.c source.c stages.c
-            survey.c tailor.c
+add_library(kernel STATIC arguments.c cache.c disk.c runner.c schedule.c source.c
+            source_program.c stages.c survey.c tailor.c
             routines/job.c routines/scan.c routines/scatter.c routines/sort.c
             ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_sources(kernel PRIVATE recipe.c stock.c stock_entries.c
