@@ -5,8 +5,6 @@
 
 enum {
     MAX_DEPTH = 160,
-    MOST_REPEATS = 8,
-    LAUNCH_ADDITIONS = 1 << 27,
     LARGEST_CUT = 128, /* in visits; what is cut off has room for the work that it shares */
 };
 
@@ -29,17 +27,6 @@ struct walk {
     int largest_visits;
     struct value *unrolled; /* the last reduction to be unrolled */
 };
-
-bool value_is_cheap(const struct value *value)
-{
-    const uint64_t bytes = value_bytes(value);
-    return value->cost <= 6 && value->input_bytes <= bytes + bytes / 4 + 64;
-}
-
-bool value_is_costly(const struct value *value)
-{
-    return value->recipe.kind == VALUE_MAP && value->cost > 40;
-}
 
 struct node *fusion_node(const struct fusion *fusion, const struct value *value)
 {
@@ -89,24 +76,6 @@ bool fusion_is_whole(const struct fusion *fusion, const struct value *value, int
     return view == fusion->own_view && value->size == fusion->own_size;
 }
 
-/* Whether to compute a pending value in this program, rather than store it first. One that runs
- * in step with the root is always taken, since it can be stored on the way. */
-static bool is_worth_fusing(const struct fusion *fusion, const struct value *value, int view,
-                            int other_visits)
-{
-    const int64_t points = layout_size(&fusion->draft.box);
-    if (value->recipe.kind != VALUE_MAP)
-        return false;
-    /* Even a little work, done over and over for a broadcast, outweighs a launch. */
-    const bool is_overused = value->input_bytes > 0 && value->size > 1 &&
-                             points / MOST_REPEATS > value->size &&
-                             (double)points * value->cost >= LAUNCH_ADDITIONS;
-    if ((value_is_cheap(value) && !is_overused) ||
-        (fusion_is_whole(fusion, value, view) && other_visits == 0))
-        return true;
-    return points <= (value->size - value->computed) / (other_visits + 1);
-}
-
 static int apply_map(struct draft *draft, const struct value *value, int *sources)
 {
     const struct recipe *recipe = &value->recipe;
@@ -147,7 +116,7 @@ static bool enter(struct fusion *fusion, struct walk *walk, struct value *value,
 {
     const int unrolled = fusion_unrolled_terms(fusion, value, view);
     if (walk->depth == MAX_DEPTH ||
-        !(unrolled || is_worth_fusing(fusion, value, view, other_visits) ||
+        !(unrolled || fusion_is_worthwhile(fusion, value, view, other_visits) ||
           fusion_may_fold(fusion, walk->frames[0].value, value, view)))
         return false;
     walk->unrolled = unrolled ? value : walk->unrolled;

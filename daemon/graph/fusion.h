@@ -119,6 +119,11 @@ bool value_is_cheap(const struct value *value);
 /* Whether it is pending, and computing it again costs more than storing and loading it would. */
 bool value_is_costly(const struct value *value);
 
+/* Whether to compute a pending value in this program, rather than store it first. One that runs
+ * in step with the root is always taken, since it can be stored on the way. */
+bool fusion_is_worthwhile(const struct fusion *fusion, const struct value *value, int view,
+                          int other_visits);
+
 /* Queues the program and stores its outputs. An output that has no buffer yet takes that of a dying
  * input, or a new one. Unless it is frugal it also stores values on the way where that pays. On
  * failure everything stays pending. */
