@@ -34,6 +34,13 @@ struct writer {
 void writer_free(struct writer *writer);
 void writer_truncate(struct writer *writer, size_t size);
 
+/* Whether to move the unsent part of some output to the front. A chunk that the socket takes piece
+ * by piece is not moved. */
+static inline bool wire_should_compact(size_t size, size_t sent)
+{
+    return sent == size ? sent > 0 : sent >= size / 2 && sent > WIRE_MAX_MESSAGE;
+}
+
 /* Appends bytes that are MessagePack already. */
 bool writer_grow(struct writer *writer, size_t more);
 static inline void write_packed(struct writer *writer, const void *bytes, size_t count)
@@ -71,6 +78,7 @@ void write_double(struct writer *writer, double value);
 void write_string(struct writer *writer, const char *string);            /* NULL gives nil */
 void write_text(struct writer *writer, const char *text, size_t length); /* likewise */
 void write_bytes(struct writer *writer, const void *bytes, size_t count);
+void write_bytes_head(struct writer *writer, size_t count); /* the caller adds the bytes */
 void write_map(struct writer *writer, size_t count);
 void write_ints(struct writer *writer, int count, const int64_t *values);
 void write_error(struct writer *writer, const struct error *error);

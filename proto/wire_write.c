@@ -89,6 +89,11 @@ void write_bytes(struct writer *writer, const void *bytes, size_t count)
     msgpack_pack_bin_with_body(PACKER(writer), bytes, count);
 }
 
+void write_bytes_head(struct writer *writer, size_t count)
+{
+    msgpack_pack_bin(PACKER(writer), count);
+}
+
 void write_long_array(struct writer *writer, size_t count)
 {
     msgpack_pack_array(PACKER(writer), count);

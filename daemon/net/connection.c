@@ -29,12 +29,13 @@ size_t connection_host_bytes(const struct connection *connection)
 {
     return sizeof *connection + connection->streams.input_capacity +
            connection->streams.output.capacity + connection->streams.backlog.host_bytes +
-           (connection->tls ? TLS_STREAM_BYTES : 0);
+           connection->streams.parcels.host_bytes + (connection->tls ? TLS_STREAM_BYTES : 0);
 }
 
 size_t connection_unsent_bytes(const struct connection *connection)
 {
-    return connection->streams.output.size - connection->sent;
+    return connection->streams.output.size - connection->sent +
+           connection->streams.parcels.queued_bytes;
 }
 
 /* Input that has left the socket already, and so raises no event. */
@@ -69,7 +70,7 @@ static ssize_t send_some(struct connection *connection)
 {
     if (connection->tls)
         return tls_send(connection->tls, connection->streams.output.data + connection->sent,
-                        connection_unsent_bytes(connection));
+                        connection->streams.output.size - connection->sent);
     struct attachment *first = connection->attachments;
     const bool attaches = connection->attachment_count > 0 && first->place == connection->sent;
     const size_t end = connection->attachment_count > attaches ? first[attaches].place
@@ -102,6 +103,8 @@ static void flush(struct connection *connection)
         return;
     connection->is_broken |= output->failed;
     streams->is_kept &= !output->failed;
+    if (streams->parcels.first && output->size == 0 && !connection->is_broken)
+        parcels_dequeue(&streams->parcels, output);
     while (!connection->is_broken && connection->sent < output->size) {
         const ssize_t count = send_some(connection);
         if (count < 0 && errno == EAGAIN)
@@ -111,7 +114,7 @@ static void flush(struct connection *connection)
     }
     if (connection->is_broken && !streams->is_kept)
         connection->sent = output->size;
-    const bool compacts = connection->sent > 0 && connection->sent >= output->size / 2;
+    const bool compacts = wire_should_compact(output->size, connection->sent);
     if (compacts && streams->is_kept) {
         continuity_keep_sent(connection);
     } else if (compacts) {
@@ -125,7 +128,7 @@ static void flush(struct connection *connection)
         shutdown(connection->socket, SHUT_WR);
 
     const bool is_large = streams->input_capacity > KEPT_BYTES || output->capacity > KEPT_BYTES ||
-                          streams->backlog.host_bytes > KEPT_BYTES;
+                          streams->backlog.host_bytes > KEPT_BYTES || streams->parcels.spares;
     if (is_large && !connection->has_deadline && !connection->is_closed)
         uv_timer_start(&connection->timer, on_timer, IDLE_MS, 0);
     watch(connection);
@@ -210,6 +213,7 @@ static void on_handle_closed(uv_handle_t *handle)
     reader_free(&connection->streams.reader);
     writer_free(&connection->streams.output);
     backlog_free(&connection->streams.backlog);
+    parcels_free(&connection->streams.parcels);
     free(connection->streams.input);
     free(connection);
 }
@@ -284,6 +288,7 @@ static void shed_buffers(struct connection *connection)
     struct streams *streams = &connection->streams;
     const size_t before = connection_host_bytes(connection);
     backlog_shed(&streams->backlog);
+    parcels_shed(&streams->parcels);
     if (streams->output.size == 0)
         writer_free(&streams->output);
     if (streams->input_start == streams->input_end) {
@@ -352,6 +357,28 @@ struct writer *connection_writer(struct connection *connection)
     return &connection->streams.output;
 }
 
+struct parcels *connection_parcels(struct connection *connection)
+{
+    return &connection->streams.parcels;
+}
+
+struct parcel *connection_take_message(struct connection *connection)
+{
+    struct streams *streams = &connection->streams;
+    struct parcel *parcel = parcels_get(&streams->parcels, streams->input_capacity);
+    if (!parcel)
+        return NULL;
+    const struct writer fresh = parcel->bytes;
+    const size_t rest = streams->input_end - streams->input_start;
+    memcpy(fresh.data, streams->input + streams->input_start, rest);
+    parcel->bytes = (struct writer){.data = streams->input, .capacity = streams->input_capacity};
+    streams->input = fresh.data;
+    streams->input_capacity = fresh.capacity;
+    streams->input_start = 0;
+    streams->input_end = rest;
+    return parcel;
+}
+
 void connection_send(struct connection *connection)
 {
     if (!connection->is_delivering)
@@ -383,6 +410,7 @@ bool connection_peer_left(const struct connection *connection)
 void connection_close(struct connection *connection, bool lingers)
 {
     connection->is_closed = true;
+    parcels_free(&connection->streams.parcels);
     connection->streams.is_kept = false;
     flush(connection);
     /* Closing with unread input would reset the connection, and could destroy the last message. */

@@ -2,7 +2,7 @@
 #ifndef DAEMON_NET_CONNECTION_H
 #define DAEMON_NET_CONNECTION_H
 
-#include "proto/wire.h"
+#include "daemon/net/parcels.h"
 #include "tls/stream.h"
 
 #include <uv.h>
@@ -35,6 +35,13 @@ void connection_set_deadline(struct connection *connection, uint64_t millisecond
 struct writer *connection_writer(struct connection *connection);
 void connection_send(struct connection *connection);
 size_t connection_unsent_bytes(const struct connection *connection);
+
+/* A response that is queued here goes out, after connection_send, once no other output waits. */
+struct parcels *connection_parcels(struct connection *connection);
+
+/* During the `message` event: gives away the buffer that holds the message. NULL for lack of
+ * memory. */
+struct parcel *connection_take_message(struct connection *connection);
 
 /* Roughly what its buffers take. */
 size_t connection_host_bytes(const struct connection *connection);

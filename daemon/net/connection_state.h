@@ -23,6 +23,7 @@ struct connection {
         char *input;
         size_t input_start, input_end, input_capacity;
         struct writer output;
+        struct parcels parcels;
         bool is_kept;
         uint64_t received, acknowledged;
         struct backlog backlog;

@@ -25,6 +25,33 @@ static bool is_computed_apart(const struct handle *handle)
     return value->recipe.kind == VALUE_MAP && layout_size(&handle->type.layout) < value->size / 2;
 }
 
+/* The device writes straight into the response. */
+static ad_status start_parcel(struct session *session, uint32_t id, const struct value *value,
+                              uint64_t offset, uint64_t length, struct error *error)
+{
+    /* The room to spare is for short messages that are written behind it. */
+    struct parcel *parcel = parcels_get(connection_parcels(session->connection), WIRE_MAX_MESSAGE);
+    if (!parcel)
+        return error_no_memory(error);
+    struct writer *response = &parcel->bytes;
+    write_response(response, id);
+    write_bytes_head(response, length);
+    struct job *job = job_new_copy(buffer_access(value->buffer, false), offset, length,
+                                   response->data + response->size);
+    response->size += length;
+    return request_start_parcel(session, id, value->device, job, parcel, error);
+}
+
+static ad_status start_copy(struct session *session, uint32_t id, const struct value *value,
+                            uint64_t offset, uint64_t length, void *host, struct error *error)
+{
+    if (!host && length >= PARCEL_LEAST_BYTES)
+        return start_parcel(session, id, value, offset, length, error);
+    struct job *job = job_new_copy(buffer_access(value->buffer, false), offset, length, host);
+    return request_start_one(session, id, value->device, job, host ? NULL : request_answer_bytes,
+                             error);
+}
+
 static ad_status download(struct session *session, uint32_t id, const struct handle *handle,
                           uint64_t offset, uint64_t length, void *host, struct error *error)
 {
@@ -38,9 +65,7 @@ static ad_status download(struct session *session, uint32_t id, const struct han
     session->submitter.is_reading = false;
     if (status == AD_OK) {
         offset += is_direct ? (uint64_t)layout->offset * (uint64_t)dtype_size(value->dtype) : 0;
-        struct job *job = job_new_copy(buffer_access(value->buffer, false), offset, length, host);
-        status = request_start_one(session, id, value->device, job,
-                                   host ? NULL : request_answer_bytes, error);
+        status = start_copy(session, id, value, offset, length, host, error);
     }
     value_drop(graph, value);
     return status;

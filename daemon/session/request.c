@@ -33,11 +33,27 @@ static void respond(const struct request *request)
     session_send(request->session);
 }
 
+static void pass_parcel(struct request *request, bool succeeded)
+{
+    struct connection *connection = request->session->connection;
+    if (!connection) {
+        parcel_free(request->parcel);
+    } else if (succeeded && !request->is_answered && request_job(request)->kind == JOB_DOWNLOAD) {
+        parcels_queue(connection_parcels(connection), request->parcel);
+        request->is_answered = true;
+        session_send(request->session);
+    } else {
+        parcels_recycle(connection_parcels(connection), request->parcel);
+    }
+}
+
 static void finish(struct request *request)
 {
     const struct failure *failure = NULL;
     for (int i = 0; i < request->job_count && !failure; i++)
         failure = request->jobs[i] ? request->jobs[i]->failure : NULL;
+    if (request->parcel)
+        pass_parcel(request, !failure);
 
     struct session *session = request->session;
     void (*sequel)(void *context) = request->is_answered || failure ? NULL : request->sequel;
@@ -104,6 +120,19 @@ ad_status request_start_one(struct session *session, uint32_t id, int device, st
     struct job *jobs[MAX_DEVICES] = {0};
     jobs[device] = job;
     return job ? request_start(session, id, jobs, answer, error) : error_no_memory(error);
+}
+
+ad_status request_start_parcel(struct session *session, uint32_t id, int device, struct job *job,
+                               struct parcel *parcel, struct error *error)
+{
+    if (job)
+        job->host_bytes = parcel->bytes.capacity;
+    const ad_status status = request_start_one(session, id, device, job, NULL, error);
+    if (status == AD_OK)
+        LIST_FIRST(&session->requests)->parcel = parcel;
+    else
+        parcels_recycle(connection_parcels(session->connection), parcel);
+    return status;
 }
 
 const struct job *request_job(const struct request *request)

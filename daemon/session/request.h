@@ -18,7 +18,8 @@ struct request {
     uint32_t id;
     request_answer *answer; /* NULL for a nil result */
     bool is_answered;
-    void *context; /* see request_attach */
+    struct parcel *parcel; /* see request_start_parcel */
+    void *context;         /* see request_attach */
     void (*free_context)(void *context);
     /* If no job fails, this takes the context and the duty to answer. */
     void (*sequel)(void *context);
@@ -34,6 +35,11 @@ ad_status request_start(struct session *session, uint32_t id, struct job *const 
 /* The same for one job, which is NULL for lack of memory. */
 ad_status request_start_one(struct session *session, uint32_t id, int device, struct job *job,
                             request_answer *answer, struct error *error);
+
+/* The same for a copy whose host memory is in the parcel, which it takes too. For a download, that
+ * is the whole response. */
+ad_status request_start_parcel(struct session *session, uint32_t id, int device, struct job *job,
+                               struct parcel *parcel, struct error *error);
 
 /* Gives the request, which is its jobs' `owner`, something for its `answer`. It is freed when the
  * request ends, or before the session's arrays if that is sooner. */

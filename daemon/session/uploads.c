@@ -100,6 +100,21 @@ static ad_status check_chunk(const struct cell *cell, const msgpack_object *plac
     return AD_OK;
 }
 
+static ad_status start_copy(struct session *session, uint32_t id, const struct value *value,
+                            uint64_t offset, uint64_t length, const msgpack_object *data,
+                            void *in_window, struct error *error)
+{
+    struct parcel *parcel = !in_window && length >= PARCEL_LEAST_BYTES
+                                ? connection_take_message(session->connection)
+                                : NULL;
+    void *host = parcel ? (void *)data->via.bin.ptr : in_window;
+    struct job *job = job_new_copy(buffer_access(value->buffer, true), offset, length, host);
+    if (job && !host)
+        memcpy(job->copy->host, data->via.bin.ptr, length);
+    return parcel ? request_start_parcel(session, id, value->device, job, parcel, error)
+                  : request_start_one(session, id, value->device, job, NULL, error);
+}
+
 ad_status handle_write(struct session *session, const struct message *message, struct error *error)
 {
     const msgpack_object *data = read_item(&message->parameters, 2);
@@ -117,12 +132,8 @@ ad_status handle_write(struct session *session, const struct message *message, s
             AD_OK)
         return error_prefix(error, "write");
 
-    const struct value *value = handle->cell->value;
-    struct job *job = job_new_copy(buffer_access(value->buffer, true), offset, length, in_window);
-    if (job && !in_window)
-        memcpy(job->copy->host, data->via.bin.ptr, length);
-    const ad_status status =
-        request_start_one(session, message->id, value->device, job, NULL, error);
+    const ad_status status = start_copy(session, message->id, handle->cell->value, offset, length,
+                                        data, in_window, error);
     if (status == AD_OK)
         handle->cell->unwritten_bytes -= length;
     return status;
