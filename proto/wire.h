@@ -119,6 +119,10 @@ struct reader {
     bool has_used_zone;
 };
 
+/* If the data begins a successful response whose result is a bin of 64 KiB or more, gives the
+ * number of bytes before the bin's own. Otherwise, or if there is too little to tell, 0. */
+size_t read_bytes_response_head(const char *data, size_t size, uint32_t *id, size_t *count);
+
 bool reader_init(struct reader *reader);
 void reader_free(struct reader *reader);
 void reader_restart(struct reader *reader); /* forgets an incomplete message */

@@ -134,6 +134,31 @@ static ad_status read_any(struct reader *reader, const char *data, size_t size,
     return AD_OK;
 }
 
+static uint32_t big_endian(const uint8_t *bytes, size_t count)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < count; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
+size_t read_bytes_response_head(const char *data, size_t size, uint32_t *id, size_t *count)
+{
+    enum { ARRAY_OF_4 = 0x94, NIL = 0xc0, BIN_32 = 0xc6, UINT_8 = 0xcc, UINT_32 = 0xce };
+    enum { LONGEST_HEAD = 13 };
+    const uint8_t *bytes = (const uint8_t *)data;
+    if (size < LONGEST_HEAD || bytes[0] != ARRAY_OF_4 || bytes[1] != MESSAGE_RESPONSE ||
+        (bytes[2] >= 0x80 && (bytes[2] < UINT_8 || bytes[2] > UINT_32)))
+        return 0;
+    const size_t width = bytes[2] < 0x80 ? 0 : (size_t)1 << (bytes[2] - UINT_8);
+    const uint8_t *rest = bytes + 3 + width;
+    if (rest[0] != NIL || rest[1] != BIN_32)
+        return 0;
+    *id = width ? big_endian(bytes + 3, width) : bytes[2];
+    *count = big_endian(rest + 2, 4);
+    return (size_t)(rest + 6 - bytes);
+}
+
 ad_status reader_next(struct reader *reader, const char *data, size_t size, struct message *message,
                       size_t *used, struct error *error)
 {

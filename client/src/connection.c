@@ -184,6 +184,7 @@ static void forget_stream(struct connection *connection)
     connection->requests = NULL;
     connection->unwanted_responses = 0;
     connection->input_size = 0;
+    connection->landing = (struct landing){0};
     clear_output(connection);
     reader_restart(&connection->reader);
 }
@@ -252,18 +253,24 @@ static void deliver_messages(struct connection *connection)
     connection->input_size -= start;
     if (start)
         memmove(connection->input, connection->input + start, connection->input_size);
+    if (connection->input_size > 0)
+        landing_consider(connection);
 }
 
 static bool receive_once(struct connection *connection)
 {
     if (connection->channel.socket < 0)
         return false;
+    const bool lands = landing_is_under_way(&connection->landing);
+    const size_t room =
+        landing_limit(&connection->landing, WIRE_MAX_MESSAGE - connection->input_size);
     const ssize_t count =
-        channel_receive(&connection->channel, connection->input + connection->input_size,
-                        WIRE_MAX_MESSAGE - connection->input_size, &connection->descriptor);
+        lands ? landing_receive(connection)
+              : channel_receive(&connection->channel, connection->input + connection->input_size,
+                                room, &connection->descriptor);
     if (count > 0) {
         connection->is_lively = true;
-        connection->input_size += (size_t)count;
+        connection->input_size += lands ? 0 : (size_t)count;
         connection->recovery.stream.received += (size_t)count;
         deliver_messages(connection);
         if (connection->polling)
@@ -334,7 +341,7 @@ void connection_push(struct connection *connection)
     }
 
     const size_t left = connection->committed - connection->sent;
-    if (left <= connection->sent)
+    if (wire_should_compact(connection->committed, connection->sent))
         discard_sent(connection);
     if (left && connection->polling && !connection->polling_output)
         wake_poller(connection);

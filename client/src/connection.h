@@ -7,6 +7,7 @@
 #define CLIENT_CONNECTION_H
 
 #include "client/src/channel.h"
+#include "client/src/landing.h"
 #include "client/src/recovery.h"
 #include "proto/slate.h"
 #include "proto/spin.h"
@@ -39,6 +40,7 @@ struct connection {
     char *input;
     size_t input_size;
     struct reader reader;
+    struct landing landing;
 
     struct request *requests; /* those that await a response */
     uint32_t last_id;

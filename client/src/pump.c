@@ -136,6 +136,8 @@ static ad_status start_request(struct transfer *transfer, struct chunk *chunk)
     session_lock(session);
     request->handler = transfer->upward || chunk->slot ? NULL : take_bytes;
     request->context = chunk->slot ? NULL : chunk;
+    request->target = request->handler ? chunk->bytes : NULL;
+    request->target_bytes = chunk->length;
     request_begin(connection, request, transfer->upward ? "write" : "read");
     write_parameters(transfer, chunk, &connection->output);
     ad_status status = request_commit(connection, request, chain_error());

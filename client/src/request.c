@@ -139,6 +139,22 @@ void request_deliver_early(struct connection *connection, const struct slate_ent
     connection->unwanted_responses++;
 }
 
+void request_deliver_landed(struct connection *connection, uint32_t id)
+{
+    struct request **link = find(connection, id), *request = *link;
+    if (request) {
+        *link = request->next;
+        request->pending = false;
+    } else {
+        connection->unwanted_responses--;
+    }
+}
+
+const struct request *request_find(struct connection *connection, uint32_t id)
+{
+    return *find(connection, id);
+}
+
 ad_status request_deliver(struct connection *connection, const struct message *message,
                           bool *is_accident, struct error *error)
 {

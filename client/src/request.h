@@ -11,6 +11,9 @@ typedef ad_status result_handler(void *context, const msgpack_object *result, st
 struct request {
     result_handler *handler; /* NULL requires the result nil */
     void *context;
+    char
+        *target; /* optional: a result of `target_bytes` may be put here instead of being handled */
+    size_t target_bytes;
     bool vital; /* its failure ends the connection */
 
     struct request *next;
@@ -51,6 +54,8 @@ ad_status request_malformed(const char *method, struct error *error);
 ad_status request_deliver(struct connection *connection, const struct message *message,
                           bool *is_accident, struct error *error);
 void request_deliver_early(struct connection *connection, const struct slate_entry *entry);
+void request_deliver_landed(struct connection *connection, uint32_t id);
+const struct request *request_find(struct connection *connection, uint32_t id);
 void request_fail_all(struct connection *connection);
 
 #endif

@@ -188,6 +188,14 @@ static void *download_bulk(void *x)
     return NULL;
 }
 
+static void *evaluate_one(void *unused)
+{
+    ad_array *x = iota(1);
+    bulk_status = ad_eval(AD_ARRAYS(x));
+    ad_release(x);
+    return unused;
+}
+
 static pthread_t start_download_without_window(void)
 {
     pthread_t thread;
@@ -231,6 +239,32 @@ static void an_answer_after_an_interrupt_is_dropped(void **state)
     assert_memory_equal(bulk + MIB, "\xff\xff", 2);
 }
 
+static void half_an_answer_before_an_interrupt_is_the_last_to_land(void **state)
+{
+    (void)state;
+    static const char half[MIB / 2];
+    const pthread_t thread = start_download_without_window();
+    struct writer head = {0};
+    write_response(&head, 3);
+    write_bytes_head(&head, MIB);
+    raw_send(&mock.peer, head.data, head.size);
+    writer_free(&head);
+    raw_send(&mock.peer, half, sizeof half); /* more than the socket holds */
+    ad_interrupt(session);
+    pthread_join(thread, NULL);
+    assert_int_equal(bulk_status, AD_ERROR_INTERRUPTED);
+    assert_int_equal(bulk[0], 0);
+
+    memset(bulk, 0xff, sizeof bulk);
+    pthread_t waiter;
+    assert_int_equal(pthread_create(&waiter, NULL, evaluate_one, NULL), 0);
+    raw_send(&mock.peer, half, sizeof half);
+    mock_send(&mock, "[1, 7, nil, nil]");
+    pthread_join(waiter, NULL);
+    assert_int_equal(bulk_status, AD_OK);
+    assert_null(memchr(bulk, 0, sizeof bulk));
+}
+
 static void *upload_chunk(void *unused)
 {
     (void)unused;
@@ -267,6 +301,7 @@ int main(void)
         TEST(a_bad_hello_names_the_address),
         TEST(chunks_are_pipelined_and_answered_in_any_order),
         TEST(an_answer_after_an_interrupt_is_dropped),
+        TEST(half_an_answer_before_an_interrupt_is_the_last_to_land),
         TEST(it_reads_while_its_write_is_blocked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -209,12 +209,36 @@ static void short_messages_mean_what_the_library_says(void **state)
     assert_true(accepted > 5000);
 }
 
+static void the_head_of_a_large_response_is_known_early(void **state)
+{
+    (void)state;
+    static const uint32_t ids[] = {0, 127, 128, 255, 256, 65535, 65536, UINT32_MAX};
+    static const char body[1 << 16];
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        struct writer writer = {0};
+        uint32_t id;
+        size_t count;
+        write_response(&writer, ids[i]);
+        write_bytes(&writer, body, sizeof body);
+        assert_int_equal(read_bytes_response_head(writer.data, 13, &id, &count),
+                         writer.size - sizeof body);
+        assert_true(id == ids[i] && count == sizeof body);
+        assert_int_equal(read_bytes_response_head(writer.data, 5, &id, &count), 0);
+
+        writer_truncate(&writer, 0);
+        write_failure(&writer, ids[i], &(struct error){AD_ERROR_VALUE, "no"});
+        assert_int_equal(read_bytes_response_head(writer.data, writer.size, &id, &count), 0);
+        writer_free(&writer);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_is_measured_however_it_arrives),
         cmocka_unit_test(bad_messages_are_refused_from_their_first_bytes),
         cmocka_unit_test(limits_are_exact),
+        cmocka_unit_test(the_head_of_a_large_response_is_known_early),
         cmocka_unit_test(damaged_messages_end_where_the_library_says),
         cmocka_unit_test(short_messages_mean_what_the_library_says),
     };
