@@ -107,7 +107,9 @@ def prepare_for_finalizers() -> None:
     """Nothing can be imported once modules are being torn down."""
     if sys.modules.get("numpy"):
         _core.dtype(bool)  # the extension looks up its objects
-        complete()
+        # Defining a named tuple makes Python forget that it should die of the SIGINT.
+        if getattr(sys, "last_type", None) is not KeyboardInterrupt:
+            complete()
 
 
 TYPE_CHECKING = False
