@@ -61,20 +61,28 @@ void session_unlock_and_drop(ad_session *session, size_t references)
     }
 }
 
-/* The lock holds off a fork until the socket is where the child will find it and close it. */
+static bool host_goes_on(void *connection)
+{
+    return connection_let_host_attend(connection);
+}
+
+/* Unless the host has something to attend to, the lock holds off a fork until the socket is where
+ * the child will find it and close it. */
 static ad_status connect_and_greet(ad_session *session, const struct address *address,
                                    struct error *error)
 {
     struct connection *connection = &session->connection;
     session_lock(session);
     session->route = (struct route){.address = *address, .token = session->token};
-    const struct patience patience = {.deadline = channel_deadline(&session->route)};
+    const struct patience patience = {channel_deadline(&session->route), host_goes_on, connection};
+    struct channel channel = CHANNEL_CLOSED;
     connection->recovery.route = &session->route;
     uint8_t room[WIRE_RESUME_KEY_BYTES], *key = hello_wants_key(session) ? room : NULL;
     ad_status status = key ? hello_make_key(key, sizeof room, error) : AD_OK;
     if (status == AD_OK)
-        status = channel_insist(&connection->channel, &session->route, &patience, error);
+        status = channel_insist(&channel, &session->route, &patience, error);
     if (status == AD_OK) {
+        connection->channel = channel;
         recovery_start(connection, key);
         struct request request = {.handler = hello_accept, .context = session};
         struct wait wait = connection_begin_wait(connection);
