@@ -1,5 +1,6 @@
 """A new process, from its start to its first result. The daemon is running already."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -45,6 +46,8 @@ def report(bench: Bench) -> None:
     def c(_: str) -> float:
         return bench.median(lambda: time_process([str(bench.build / "bench/first_result")]))
 
+    # As pip does for the peers. The environment may keep Python from doing it by itself.
+    compileall.compile_dir(bench.build / "python", quiet=1)
     names = ["arrayd", *(name for name in bench.peers if name in ("numpy", "cupy"))]
     with bench.daemon():
         in_python = {name: bench.attempt("A new Python process", name, programs) for name in names}
