@@ -40,6 +40,8 @@ if(ARRAYD_SANITIZE)
     add_link_options(-fsanitize=${ARRAYD_SANITIZE})
 endif()
 
+include(whole_program)
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)

@@ -9,3 +9,4 @@ target_link_libraries(daemon_core PUBLIC daemon_admin proto PkgConfig::XXHASH ${
 
 add_executable(arrayd main.c)
 target_link_libraries(arrayd PRIVATE daemon_core)
+optimise_as_a_whole(arrayd daemon_core proto)

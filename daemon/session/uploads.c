@@ -109,7 +109,7 @@ static ad_status start_copy(struct session *session, uint32_t id, const struct v
                                 : NULL;
     void *host = parcel ? (void *)data->via.bin.ptr : in_window;
     struct job *job = job_new_copy(buffer_access(value->buffer, true), offset, length, host);
-    if (job && !host)
+    if (job && !parcel && !in_window)
         memcpy(job->copy->host, data->via.bin.ptr, length);
     return parcel ? request_start_parcel(session, id, value->device, job, parcel, error)
                   : request_start_one(session, id, value->device, job, NULL, error);
