@@ -121,8 +121,9 @@ static void in_child(void)
     for (ad_session *session = sessions; session; session = session->next) {
         struct connection *connection = &session->connection;
         connection_restart(connection, &session->child_channel);
-        session->window = (struct window){.offered = session->window.offered,
-                                          .transfers = session->window.transfers};
+        /* A handler may have forked inside a wait, whose answer goes to the parent. */
+        connection->interrupts++;
+        window_disown(&session->window);
         session->slate_order = (struct slate_order){0};
         session->greeting =
             (struct request){.handler = hello_accept_again, .context = session, .vital = true};

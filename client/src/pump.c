@@ -170,6 +170,19 @@ static void let_go(struct connection *connection, struct chunk *chunk)
     request_abandon(connection, &chunk->own);
 }
 
+/* Call after the program's own code may have run. If that has forked, the child's wait counts as
+ * interrupted: the child has neither the slots nor the copiers. */
+static ad_status check_for_fork(struct transfer *transfer)
+{
+    if (!transfer->is_large)
+        return AD_OK;
+    session_lock(transfer->session);
+    const ad_status status =
+        connection_check(&transfer->session->connection, transfer->wait, chain_error());
+    session_unlock(transfer->session);
+    return status;
+}
+
 /* A chunk has two stages: an exchange and then a request on its way up, the reverse on its way
  * down. These three take it into the first, on to the second, and out. */
 static ad_status begin(struct transfer *transfer, struct chunk *chunk)
@@ -191,9 +204,13 @@ static ad_status pass(struct transfer *transfer, struct chunk *chunk)
     ad_status status =
         transfer->upward ? await_exchange(transfer, chunk) : await_request(transfer, chunk);
     if (status == AD_OK)
+        status = check_for_fork(transfer);
+    if (status == AD_OK)
         status =
             transfer->upward ? start_request(transfer, chunk) : start_exchange(transfer, chunk);
-    return status == AD_OK ? progress_advance(&transfer->progress, chunk->length) : status;
+    if (status == AD_OK)
+        status = progress_advance(&transfer->progress, chunk->length);
+    return status == AD_OK ? check_for_fork(transfer) : status;
 }
 
 static ad_status finish(struct transfer *transfer, struct chunk *chunk)

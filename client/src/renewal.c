@@ -32,7 +32,8 @@ static ad_status renew(ad_session *session, struct error *error)
     connection_reopen(connection);
     recovery_start(connection, has_key ? key : NULL);
     window_close(&session->window);
-    session->window = (struct window){.transfers = session->window.transfers};
+    session->window = (struct window){.transfers = session->window.transfers,
+                                      .generation = session->window.generation};
     session->slate_order = (struct slate_order){0};
 
     session->greeting =

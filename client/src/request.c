@@ -70,8 +70,11 @@ void request_forget(struct connection *connection, struct request *request)
 {
     if (!request->pending)
         return;
-    *find(connection, request->id) = request->next;
+    struct request **link = find(connection, request->id);
     request->pending = false;
+    if (*link != request) /* it was made before a fork */
+        return;
+    *link = request->next;
     connection->unwanted_responses++;
 }
 

@@ -39,7 +39,7 @@ static void set_watching(struct connection *connection, bool is_watching)
     struct error error;
     if (connection_commit(connection, &error) == AD_OK)
         connection->is_watching = is_watching;
-    else if (!is_watching) /* a response might never come */
+    else if (!is_watching && !connection->is_lost) /* a response might never come */
         connection_fail(connection, &error);
 }
 

@@ -9,10 +9,18 @@ static ad_status out_of_memory(void)
     return error_set(chain_error(), AD_ERROR_MEMORY, "out of host memory for a transfer");
 }
 
-static void under_lock(ad_session *session, void (*change)(struct window *window))
+static unsigned enter_window(ad_session *session)
 {
     session_lock(session);
-    change(&session->window);
+    const unsigned generation = window_enter(&session->window);
+    session_unlock(session);
+    return generation;
+}
+
+static void leave_window(ad_session *session, unsigned generation)
+{
+    session_lock(session);
+    window_leave(&session->window, generation);
     session_unlock(session);
 }
 
@@ -48,11 +56,11 @@ ad_array *transfer_upload(ad_session *session, struct call *call, const struct h
         return chain_open();
     const struct wait wait = connection_begin_wait(&session->connection);
     call->op = OP_empty;
-    under_lock(session, window_enter);
+    const unsigned generation = enter_window(session);
     ad_array *array = array_reserve(session, call, &wait);
     const bool is_complete =
         array && pump_run(&(struct part){array, *source}, 1, true, &wait) == AD_OK;
-    under_lock(session, window_leave);
+    leave_window(session, generation);
     if (is_complete)
         return array;
     ad_release(array);
@@ -74,9 +82,9 @@ ad_status transfer_download(ad_array *x, const struct host_side *target)
     const struct part part = {readable(x), *target};
     if (!part.array)
         return ad_last_status();
-    under_lock(x->session, window_enter);
+    const unsigned generation = enter_window(x->session);
     const ad_status status = pump_run(&part, 1, false, &wait);
-    under_lock(x->session, window_leave);
+    leave_window(x->session, generation);
     if (part.array != x)
         ad_release(part.array);
     return status;
@@ -112,12 +120,12 @@ static ad_status download_parts(const struct part *parts, size_t count, const st
 {
     ad_session *session = parts->array->session;
     struct request evaluation = {0};
-    under_lock(session, window_enter);
+    const unsigned generation = enter_window(session);
     start_evaluation(parts, count, &evaluation);
     const ad_status status = pump_run(parts, count, false, wait);
     session_lock(session);
     request_abandon(&session->connection, &evaluation);
-    window_leave(&session->window);
+    window_leave(&session->window, generation);
     session_unlock(session);
     return status;
 }

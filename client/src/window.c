@@ -39,14 +39,15 @@ ad_status window_open(struct window *window, struct connection *connection, cons
     return connection_await(connection, wait, &window->request.pending, error);
 }
 
-void window_enter(struct window *window)
+unsigned window_enter(struct window *window)
 {
     window->transfers++;
+    return window->generation;
 }
 
-void window_leave(struct window *window)
+void window_leave(struct window *window, unsigned generation)
 {
-    if (--window->transfers > 0 || !window->memory)
+    if (generation != window->generation || --window->transfers > 0 || !window->memory)
         return;
     struct connection *connection = window->connection;
     struct error ignored;
@@ -55,6 +56,11 @@ void window_leave(struct window *window)
     write_array(&connection->output, 0);
     if (connection_commit(connection, &ignored) == AD_OK)
         connection_push(connection);
+}
+
+void window_disown(struct window *window)
+{
+    *window = (struct window){.offered = window->offered, .generation = window->generation + 1};
 }
 
 struct window_slot *window_claim(struct window *window)

@@ -14,10 +14,11 @@ struct window_slot {
     struct request request;
 };
 
-/* Zero it to start, or to forget it in a forked child. */
+/* Zero it to start. */
 struct window {
     bool offered, asked;
-    int transfers; /* between window_enter and window_leave */
+    int transfers;       /* between window_enter and window_leave */
+    unsigned generation; /* the forks between the session's first process and this one */
     struct connection *connection;
     struct request request;
     char *memory;
@@ -32,9 +33,12 @@ ad_status window_open(struct window *window, struct connection *connection, cons
 
 /* While no transfer is between these two, the daemon may take back the window's pages. It stops at
  * the next `reserve` or `read`, so enter before sending that, and touch no slot until the answer.
- */
-void window_enter(struct window *window);
-void window_leave(struct window *window);
+ * The second takes what the first gave. */
+unsigned window_enter(struct window *window);
+void window_leave(struct window *window, unsigned generation);
+
+/* For a forked child, which has neither the mapping nor any of the transfers. */
+void window_disown(struct window *window);
 
 /* A slot that nobody uses, or NULL. Clear `claimed` to give it back. */
 struct window_slot *window_claim(struct window *window);

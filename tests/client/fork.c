@@ -192,6 +192,92 @@ static void forking_is_safe_while_other_threads_work(void **state)
     assert_int_equal(failures, 0);
 }
 
+struct forker {
+    bool is_upload;
+    uint64_t at_bytes;
+    pid_t child;
+};
+
+static bool fork_on_the_way(void *context, const ad_transfer *transfer)
+{
+    struct forker *forker = context;
+    if (forker->child < 0 && transfer->is_upload == forker->is_upload &&
+        transfer->bytes_done == forker->at_bytes && (forker->child = fork()) == 0)
+        alarm(60);
+    return true;
+}
+
+/* The child returns into the transfer, as it would from one of Python's signal handlers. */
+static void a_transfer_goes_on_in_the_parent_alone(void **state)
+{
+    (void)state;
+    enum { BYTES = 16 << 20, MANY = BYTES / sizeof(uint32_t) }; /* enough for copying threads */
+    ad_session *remote = connect_over_tcp();
+    const struct {
+        ad_session *session;
+        struct forker forker;
+    } rows[] = {{session, {true, 2 * MIB, -1}},
+                {session, {false, 2 * MIB, -1}},
+                {session, {false, BYTES, -1}},
+                {remote, {false, 2 * MIB, -1}}};
+    uint32_t *sent = pattern(MANY, 4), *received = malloc(BYTES);
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        struct forker forker = rows[i].forker;
+        memset(received, 0, BYTES);
+        ad_set_progress(rows[i].session, fork_on_the_way, &forker);
+        ad_array *x = ad_asarray(rows[i].session, sent, AD_SHAPE(MANY), AD_UINT32, NULL);
+        const ad_status status = ad_download(x, received, BYTES);
+        ad_set_progress(rows[i].session, NULL, NULL);
+        if (forker.child == 0) {
+            session = rows[i].session;
+            const bool is_right = status == AD_ERROR_INTERRUPTED && transfer_once(5);
+            ad_disconnect(remote);
+            _exit(!is_right);
+        }
+        assert_ok(status);
+        assert_memory_equal(sent, received, BYTES);
+        assert_true(succeeds(forker.child));
+    }
+    free(received);
+    free(sent);
+    ad_disconnect(remote);
+}
+
+static bool outlive_the_daemon(ad_array *x)
+{
+    ad_set_progress(session, NULL, NULL);
+    return use_own_window(x) && raise(SIGSTOP) == 0 && total(x) == INT64_MIN && transfer_once(6);
+}
+
+static pid_t survivor;
+
+static bool start_survivor(void *x, const ad_transfer *transfer)
+{
+    if (!survivor && transfer->bytes_done > 0)
+        survivor = start_child(outlive_the_daemon, x);
+    return true;
+}
+
+static void the_parents_transfer_does_not_keep_a_child_from_renewal(void **state)
+{
+    (void)state;
+    int status;
+    struct daemon daemon;
+    daemon_start(&daemon, NULL);
+    session = daemon_connect(&daemon);
+    ad_array *x = iota(10);
+    ad_set_progress(session, start_survivor, x);
+    assert_true(transfer_once(7));
+    assert_true(waitpid(survivor, &status, WUNTRACED) == survivor && WIFSTOPPED(status));
+    daemon_terminate(&daemon);
+    daemon_launch(&daemon, NULL);
+    kill(survivor, SIGCONT);
+    assert_true(succeeds(survivor));
+    ad_release(x);
+    ad_disconnect(session);
+    daemon_stop(&daemon);
+}
+
 static bool finds_the_session_lost(ad_array *x)
 {
     return total(x) == INT64_MIN && ad_last_status() == AD_ERROR_CONNECTION &&
@@ -220,6 +306,8 @@ int main(void)
         SESSION_TEST(exit_and_exec_free_the_snapshot),
         SESSION_TEST(a_child_does_not_prolong_the_parents_session),
         SESSION_TEST(forking_is_safe_while_other_threads_work),
+        SESSION_TEST(a_transfer_goes_on_in_the_parent_alone),
+        cmocka_unit_test(the_parents_transfer_does_not_keep_a_child_from_renewal),
         SESSION_TEST(a_session_that_cannot_be_copied_fails_in_the_child_alone),
     };
     return cmocka_run_group_tests(tests, fixture_start, fixture_stop);
