@@ -16,6 +16,7 @@ from pathlib import Path
 
 import bandwidth
 import crowd
+import distance
 import network
 import novelty
 import operations
@@ -38,6 +39,7 @@ PARTS = {
     "novelty": novelty.report,
     "transfers": operations.report_transfers,
     "network": network.report,
+    "distance": distance.report,
     "sharing": sharing.report,
     "two_cores": two_cores.report,
 }

@@ -16,6 +16,7 @@ from results import MET, MISSED, WRONG, Results, Score, text
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/support"))
 from local_daemon import Daemon as Daemon  # noqa: E402
 from local_daemon import local_daemon as local_daemon  # noqa: E402
+from proxy import Proxy as Proxy  # noqa: E402
 
 T = TypeVar("T")
 Figures = Mapping[str, float | None]  # by library; None was not measured
