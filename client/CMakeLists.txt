@@ -17,8 +17,10 @@ target_link_libraries(client_core PUBLIC proto tls ${CMAKE_DL_LIBS})
 
 add_library(arrayd_client SHARED)
 set_target_properties(arrayd_client PROPERTIES
-    OUTPUT_NAME arrayd VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(arrayd_client PUBLIC include)
+    OUTPUT_NAME arrayd EXPORT_NAME arrayd
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(arrayd_client PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(arrayd_client PRIVATE client_core)
 # A thread that exits ends its scopes through this library, so dlclose must not unload it.
 target_link_options(arrayd_client PRIVATE
