@@ -4,9 +4,11 @@ if(ARRAYD_SANITIZE)
 endif()
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-set(files test_client_only.py test_installation.py)
+# One run for all, since installing writes in the build tree. test_wheel.py compiles everything
+# again, and is left to `./run package --check`.
+set(files test_client_only.py test_completion.py test_installation.py test_moved.py)
 if(TARGET PkgConfig::SYSTEMD)
-    list(APPEND files test_systemd.py)
+    list(APPEND files test_debian.py test_systemd.py)
 endif()
 add_test(NAME install
     COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider --build ${PROJECT_BINARY_DIR}
