@@ -89,6 +89,8 @@ void session_regulate(struct session *session)
     if (session->state == SESSION_INHERITING || exceeds(session, 1)) {
         slate_set_watched(session, false); /* the client could not be heard saying so */
         connection_pause(session->connection, true);
+    } else if (session->window.is_clearing) {
+        connection_pause(session->connection, true);
     } else if (!exceeds(session, 2)) {
         connection_pause(session->connection, false);
     }

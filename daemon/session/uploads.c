@@ -146,8 +146,7 @@ ad_status handle_window(struct session *session, const struct message *message, 
         return error_set(error, AD_ERROR_UNSUPPORTED,
                          "only a Unix socket can have a window, and only without resumption");
     if (users_check_host(&session->service->users, session->user, WINDOW_BYTES, error) != AD_OK ||
-        window_open(&session->window, &session->service->windows, &session->submitter, &descriptor,
-                    error) != AD_OK)
+        window_open(&session->window, session, &descriptor, error) != AD_OK)
         return error->status;
     connection_attach(session->connection, descriptor);
     write_uint(session_respond(session, message->id), WINDOW_BYTES);

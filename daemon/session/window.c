@@ -1,5 +1,7 @@
 #include "daemon/session/window.h"
 
+#include "daemon/session/session.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -38,18 +40,63 @@ static void cool(struct window *window)
     window->moved_bytes = 0;
 }
 
-/* One window at a time, since freeing its pages takes up to a millisecond or two. */
+/* Not on the loop: it takes the file's lock, which a client's own `write` holds for as long as the
+ * source takes to read. */
+static void free_pages(void *argument)
+{
+    struct window *window = argument;
+    madvise(window->bytes, WINDOW_BYTES, MADV_REMOVE);
+    window->is_cleared = true;
+    uv_async_send(&window->windows->cleared);
+}
+
+static void start_clearing(struct window *window)
+{
+    window->is_cleared = false;
+    if (uv_thread_create(&window->clearer, free_pages, window) != 0) {
+        note_use(window);
+        return;
+    }
+    window->is_clearing = true;
+    LIST_INSERT_HEAD(&window->windows->clearing, window, clearing_link);
+    session_hold(window->session);
+    session_regulate(window->session);
+}
+
+static void close_if_stopped(struct windows *windows)
+{
+    if (uv_is_closing((uv_handle_t *)&windows->idleness) && LIST_EMPTY(&windows->clearing))
+        uv_close((uv_handle_t *)&windows->cleared, NULL);
+}
+
+static void on_cleared(uv_async_t *cleared)
+{
+    struct windows *windows = cleared->data;
+    for (struct window *window = LIST_FIRST(&windows->clearing), *next; window; window = next) {
+        next = LIST_NEXT(window, clearing_link);
+        if (!window->is_cleared)
+            continue;
+        uv_thread_join(&window->clearer);
+        window->is_clearing = false;
+        LIST_REMOVE(window, clearing_link);
+        session_drop(window->session);
+    }
+    close_if_stopped(windows);
+}
+
+/* One window at a time, so that few threads are clearing at once. */
 static void on_idleness(uv_timer_t *idleness)
 {
     struct windows *windows = idleness->data;
     struct window *window = TAILQ_FIRST(&windows->recent);
     const uint64_t now = uv_now(idleness->loop);
-    if (window && window->idle_at_ms <= now && window->submitter->jobs > 0) {
+    const bool is_due = window && window->idle_at_ms <= now;
+    if (is_due && (window->session->submitter.jobs > 0 || window->is_clearing)) {
         note_use(window);
-    } else if (window && window->idle_at_ms <= now) {
+    } else if (is_due) {
         cool(window);
         if (window->is_resting)
-            madvise(window->bytes, WINDOW_BYTES, MADV_REMOVE);
+            start_clearing(window);
     }
     window = TAILQ_FIRST(&windows->recent);
     if (window)
@@ -60,16 +107,21 @@ static void on_idleness(uv_timer_t *idleness)
 ad_status windows_start(struct windows *windows, uv_loop_t *loop, const struct registry *registry,
                         struct error *error)
 {
+    const int result = uv_async_init(loop, &windows->cleared, on_cleared);
+    if (result != 0)
+        return error_set(error, AD_ERROR_MEMORY, "cannot start: %s", uv_strerror(result));
     TAILQ_INIT(&windows->recent);
     uv_timer_init(loop, &windows->idleness);
-    windows->idleness.data = windows;
+    windows->idleness.data = windows->cleared.data = windows;
     return pinning_start(&windows->pinning, loop, registry, error);
 }
 
 void windows_stop(struct windows *windows)
 {
-    if (windows->idleness.data)
+    if (windows->idleness.data) {
         uv_close((uv_handle_t *)&windows->idleness, NULL);
+        close_if_stopped(windows);
+    }
     pinning_stop(&windows->pinning);
 }
 
@@ -78,8 +130,8 @@ void windows_free(struct windows *windows)
     pinning_free(&windows->pinning);
 }
 
-ad_status window_open(struct window *window, struct windows *windows,
-                      const struct submitter *submitter, int *descriptor, struct error *error)
+ad_status window_open(struct window *window, struct session *session, int *descriptor,
+                      struct error *error)
 {
     if (window->bytes)
         return error_set(error, AD_ERROR_VALUE, "the session already has its window");
@@ -96,7 +148,8 @@ ad_status window_open(struct window *window, struct windows *windows,
         return error_set(error, AD_ERROR_MEMORY, "cannot make a window: %s", strerror(cause));
     }
     madvise(bytes, WINDOW_BYTES, MADV_DONTFORK);
-    *window = (struct window){.bytes = bytes, .windows = windows, .submitter = submitter};
+    *window =
+        (struct window){.bytes = bytes, .windows = &session->service->windows, .session = session};
     return AD_OK;
 }
 

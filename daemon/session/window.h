@@ -12,18 +12,25 @@ enum { WINDOW_BYTES = 16 << 20 };
 struct window {
     char *bytes; /* NULL until it is opened */
     struct windows *windows;
-    const struct submitter *submitter; /* of the jobs that use it */
+    struct session *session;
     struct pin *pin;
     uint64_t moved_bytes; /* since it was last idle */
     bool is_resting;      /* the client needs nothing that is in it */
     uint64_t idle_at_ms;  /* 0 unless it is in the list */
     TAILQ_ENTRY(window) link;
+
+    bool is_clearing; /* a thread is freeing its pages, so the session's messages must wait */
+    _Atomic bool is_cleared;
+    uv_thread_t clearer;
+    LIST_ENTRY(window) clearing_link;
 };
 
 struct windows {
     struct pinning pinning;
     TAILQ_HEAD(, window) recent; /* the longest unused first */
     uv_timer_t idleness;
+    LIST_HEAD(, window) clearing;
+    uv_async_t cleared;
 };
 
 /* As for pinning_start and its companions. */
@@ -33,10 +40,10 @@ void windows_stop(struct windows *windows);
 void windows_free(struct windows *windows);
 
 /* Gives a descriptor for the client, sealed so that it cannot shrink the memory under us. */
-ad_status window_open(struct window *window, struct windows *windows,
-                      const struct submitter *submitter, int *descriptor, struct error *error);
+ad_status window_open(struct window *window, struct session *session, int *descriptor,
+                      struct error *error);
 
-/* The submitter has no job. */
+/* The session has no job, and nobody holds it. */
 void window_close(struct window *window);
 
 /* Finds the bytes for a copy to or from the device, which must be submitted before the loop goes
