@@ -6,6 +6,7 @@ add_library(client_core OBJECT
     src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/slate.c src/spawn.c
     src/manipulation.c src/sorting.c src/statistics.c
     src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
+    src/connection_io.c src/connection_wait.c
     src/channel_tls.c src/dial.c src/landing.c src/token.c
     src/progress.c src/progress_bar.c src/pump.c src/companion.c src/ssh.c
     src/farewell.c src/recovery.c src/rejoin.c src/renewal.c

@@ -95,6 +95,9 @@ void write_response(struct writer *writer, uint32_t id);
 /* A whole response that carries an error. */
 void write_failure(struct writer *writer, uint32_t id, const struct error *error);
 
+/* The whole notification that tells why a connection is being ended. */
+void write_fault(struct writer *writer, const struct error *error);
+
 /* ---- Reading ---- */
 
 enum message_kind { MESSAGE_REQUEST, MESSAGE_RESPONSE, MESSAGE_NOTIFICATION };

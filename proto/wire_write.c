@@ -162,3 +162,10 @@ void write_failure(struct writer *writer, uint32_t id, const struct error *error
     write_error(writer, error);
     write_nil(writer);
 }
+
+void write_fault(struct writer *writer, const struct error *error)
+{
+    write_notification(writer, "error");
+    write_array(writer, 1);
+    write_error(writer, error);
+}

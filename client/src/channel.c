@@ -9,17 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ssize_t send_plain(struct channel *channel, const void *data, size_t size)
+ssize_t channel_send_plain(struct channel *channel, const void *data, size_t size)
 {
     return transport_send(channel->socket, data, size);
 }
 
-static ssize_t receive_plain(struct channel *channel, void *data, size_t size, int *descriptor)
+ssize_t channel_receive_plain(struct channel *channel, void *data, size_t size, int *descriptor)
 {
     return transport_receive(channel->socket, data, size, descriptor);
 }
 
-static const struct channel_kind plain = {.send = send_plain, .receive = receive_plain};
+static const struct channel_kind plain = {.send = channel_send_plain,
+                                          .receive = channel_receive_plain};
 
 static ad_status open_unix(struct channel *channel, struct route *route, struct error *error)
 {
@@ -93,23 +94,13 @@ const char *channel_cause(struct channel *channel, int number)
     return cause ? cause : number ? strerror(number) : "it closed the connection";
 }
 
-static void release(struct channel *channel, bool quietly)
+void channel_close(struct channel *channel)
 {
     if (channel->socket < 0)
         return;
     if (channel->kind->release)
-        channel->kind->release(channel, quietly);
+        channel->kind->release(channel);
     descriptor_close(&channel->socket);
     *channel = (struct channel){
         .socket = -1, .was_refused = channel->was_refused, .was_cut = channel->was_cut};
-}
-
-void channel_close(struct channel *channel)
-{
-    release(channel, false);
-}
-
-void channel_abandon(struct channel *channel)
-{
-    release(channel, true);
 }

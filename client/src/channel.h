@@ -17,8 +17,8 @@ struct channel;
 struct channel_kind {
     ssize_t (*send)(struct channel *channel, const void *data, size_t size);
     ssize_t (*receive)(struct channel *channel, void *data, size_t size, int *descriptor);
-    const char *(*cause)(struct channel *channel);          /* optional, and may give NULL */
-    void (*release)(struct channel *channel, bool quietly); /* optional; frees `state` */
+    const char *(*cause)(struct channel *channel); /* optional, and may give NULL */
+    void (*release)(struct channel *channel);      /* optional; frees `state` */
 };
 
 /* It may be moved by assignment. */
@@ -63,9 +63,12 @@ static inline ssize_t channel_receive(struct channel *channel, void *data, size_
  * until the channel is closed. */
 const char *channel_cause(struct channel *channel, int number);
 
-/* Both accept a closed channel. After a fork, one of the two processes abandons each channel,
- * which leaves it undisturbed for the other. */
+/* Accepts a closed channel. It says nothing to the peer, so after a fork either process can close
+ * its copy. */
 void channel_close(struct channel *channel);
-void channel_abandon(struct channel *channel);
+
+/* For a kind whose socket carries the stream as it is. */
+ssize_t channel_send_plain(struct channel *channel, const void *data, size_t size);
+ssize_t channel_receive_plain(struct channel *channel, void *data, size_t size, int *descriptor);
 
 #endif

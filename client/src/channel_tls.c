@@ -26,9 +26,8 @@ static const char *cause_tls(struct channel *channel)
     return tls_fault(channel->state);
 }
 
-static void release_tls(struct channel *channel, bool quietly)
+static void release_tls(struct channel *channel)
 {
-    (void)quietly;
     tls_free(channel->state);
 }
 

@@ -39,12 +39,6 @@ static bool say_in_stream(struct connection *connection)
            is_within_reach(connection);
 }
 
-/* ssh would put a deadline off, to leave time for a password. */
-static bool has_time(void *deadline)
-{
-    return clock_now() < *(const int64_t *)deadline;
-}
-
 void farewell_say(ad_session *session)
 {
     struct connection *connection = &session->connection;
@@ -53,10 +47,9 @@ void farewell_say(ad_session *session)
         connection->failure.status != AD_OK || say_in_stream(connection) ||
         connection->failure.status != AD_OK)
         return;
-    int64_t deadline = clock_after(DIAL_SECONDS);
     struct rejoining attempt = rejoining_of(recovery);
     attempt.says_goodbye = true;
-    rejoin(&attempt, &(struct patience){deadline, has_time, &deadline});
+    rejoin(&attempt, &(struct patience){.deadline = clock_after(DIAL_SECONDS)});
     channel_close(&attempt.channel);
 }
 

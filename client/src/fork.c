@@ -97,7 +97,7 @@ static void before_fork(void)
 static void in_parent(void)
 {
     for (ad_session *session = sessions; session; session = session->next) {
-        channel_abandon(&session->child_channel);
+        channel_close(&session->child_channel);
         writer_free(&session->child_hello);
         session_unlock(session);
     }

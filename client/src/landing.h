@@ -29,8 +29,7 @@ void landing_consider(struct connection *connection);
 /* Like channel_receive, for one that is under way. The last byte delivers the response. */
 ssize_t landing_receive(struct connection *connection);
 
-/* How much of `room` to receive into the input. Little after a landing, since another may follow.
- */
+/* How much of `room` to fill in the input. Little after a landing, since another may follow. */
 static inline size_t landing_limit(struct landing *landing, size_t room)
 {
     enum { GLANCE_BYTES = 4096 };

@@ -1,5 +1,5 @@
 #include "client/src/clock.h"
-#include "client/src/connection.h"
+#include "client/src/connection_wait.h"
 #include "client/src/rejoin.h"
 
 #include <errno.h>

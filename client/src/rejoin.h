@@ -19,8 +19,7 @@ struct rejoining {
     bool is_unheard; /* only open the channel */
     bool says_goodbye;
     uint8_t key[WIRE_RESUME_KEY_BYTES];
-    uint64_t
-        position; /* the bytes that the client has; when it is done, those that the daemon has */
+    uint64_t position; /* the bytes that the client has; afterwards, those that the daemon has */
 
     enum rejoin_outcome outcome;
     struct channel channel; /* the caller closes it */

@@ -2,7 +2,7 @@
 #ifndef CLIENT_REQUEST_H
 #define CLIENT_REQUEST_H
 
-#include "client/src/connection.h"
+#include "client/src/connection_wait.h"
 
 /* Takes a result, which is valid only during the call. Runs under the lock, on any thread. */
 typedef ad_status result_handler(void *context, const msgpack_object *result, struct error *error);
@@ -11,8 +11,7 @@ typedef ad_status result_handler(void *context, const msgpack_object *result, st
 struct request {
     result_handler *handler; /* NULL requires the result nil */
     void *context;
-    char
-        *target; /* optional: a result of `target_bytes` may be put here instead of being handled */
+    char *target; /* optional: a result of `target_bytes` may land here, and is then not handled */
     size_t target_bytes;
     bool vital; /* its failure ends the connection */
 

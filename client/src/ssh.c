@@ -84,22 +84,11 @@ static const char *cause(struct channel *channel)
 }
 
 /* ssh ends when its input does. */
-static void release(struct channel *channel, bool quietly)
+static void release(struct channel *channel)
 {
-    (void)quietly;
     struct ssh *ssh = channel->state;
     descriptor_close(&ssh->companion.complaints);
     free(ssh);
-}
-
-static ssize_t send_bytes(struct channel *channel, const void *data, size_t size)
-{
-    return transport_send(channel->socket, data, size);
-}
-
-static ssize_t receive_bytes(struct channel *channel, void *data, size_t size, int *descriptor)
-{
-    return transport_receive(channel->socket, data, size, descriptor);
 }
 
 static ad_status start(struct ssh *ssh, const struct address *address, struct error *error)
@@ -226,8 +215,10 @@ int ssh_seconds(void)
 ad_status ssh_open(struct channel *channel, const struct route *route,
                    const struct patience *patience, struct error *error)
 {
-    static const struct channel_kind kind = {
-        .send = send_bytes, .receive = receive_bytes, .cause = cause, .release = release};
+    static const struct channel_kind kind = {.send = channel_send_plain,
+                                             .receive = channel_receive_plain,
+                                             .cause = cause,
+                                             .release = release};
     struct ssh *ssh = calloc(1, sizeof *ssh);
     if (!ssh)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory");

@@ -1,9 +1,11 @@
-/* What connection.c and continuity.c share. */
+/* What the files connection*.c and continuity.c share. */
 #ifndef DAEMON_NET_CONNECTION_STATE_H
 #define DAEMON_NET_CONNECTION_STATE_H
 
 #include "daemon/net/connection.h"
 #include "proto/backlog.h"
+
+enum { CONNECTION_KEPT_BYTES = 64 << 10 }; /* larger buffers are freed once they have been idle */
 
 struct connection {
     uv_poll_t poll;
@@ -35,6 +37,15 @@ struct connection {
     } attachments[CONNECTION_ATTACHMENTS];
     int attachment_count;
 };
+
+/* Hands whole messages to the owner, until a pause or the end of its turn. */
+void connection_deliver(struct connection *connection);
+
+/* Reads once, and delivers. False at the end of the stream. */
+bool connection_receive(struct connection *connection);
+
+/* Sends what the socket takes now, which must be open. */
+void connection_transmit(struct connection *connection);
 
 /* Moves what has been sent to the backlog. */
 void continuity_keep_sent(struct connection *connection);

@@ -99,9 +99,7 @@ static void refuse_plain_client(struct handshake *handshake)
         AD_ERROR_PROTOCOL, "this port takes only TLS, so use tls://; a token that was sent with "
                            "tcp:// has travelled unencrypted"};
     struct writer writer = {0};
-    write_notification(&writer, "error");
-    write_array(&writer, 1);
-    write_error(&writer, &plain);
+    write_fault(&writer, &plain);
     if (!writer.failed)
         send(handshake->socket, writer.data, writer.size, MSG_NOSIGNAL);
     writer_free(&writer);

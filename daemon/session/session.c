@@ -184,12 +184,8 @@ void session_close(struct session *session, const struct error *fault)
     struct service *service = session->service;
     if (session->state == SESSION_CLOSED)
         return;
-    if (fault) {
-        struct writer *writer = connection_writer(session->connection);
-        write_notification(writer, "error");
-        write_array(writer, 1);
-        write_error(writer, fault);
-    }
+    if (fault)
+        write_fault(connection_writer(session->connection), fault);
     log_ending(session, fault);
     if (session->resumption.is_on)
         resumption_end(session, fault);
