@@ -7,9 +7,12 @@
 static struct sockaddr_in names[3];
 static struct addrinfo several[COUNT(names)];
 
+/* A sanitizer's runtime refers to these names too, so the linker wants them visible. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-__typeof__(getaddrinfo) __real_getaddrinfo, __wrap_getaddrinfo;
-__typeof__(freeaddrinfo) __real_freeaddrinfo, __wrap_freeaddrinfo;
+__attribute__((visibility("default"))) __typeof__(getaddrinfo) __real_getaddrinfo,
+    __wrap_getaddrinfo;
+__attribute__((visibility("default"))) __typeof__(freeaddrinfo) __real_freeaddrinfo,
+    __wrap_freeaddrinfo;
 
 int __wrap_getaddrinfo(const char *host, const char *port, const struct addrinfo *hints,
                        struct addrinfo **found)
