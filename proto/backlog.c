@@ -21,7 +21,7 @@ static void free_segment(struct backlog *backlog, struct segment *segment)
 
 static void retire(struct backlog *backlog, struct segment *segment)
 {
-    if (backlog->spare_count == MOST_SPARES) {
+    if (backlog->spare_count == MOST_SPARES || segment->bytes.capacity > WIRE_MAX_SPARE) {
         free_segment(backlog, segment);
         return;
     }

@@ -12,6 +12,7 @@ enum {
     WIRE_VERSION = 1,
     WIRE_MAX_CHUNK = 1 << 20,
     WIRE_MAX_MESSAGE = WIRE_MAX_CHUNK + (1 << 16),
+    WIRE_MAX_SPARE = 4 * WIRE_MAX_CHUNK, /* a larger buffer, as a replay makes, is not reused */
     WIRE_MAX_DEPTH = 8,
     WIRE_MAX_OBJECTS = 1 << 17,
     WIRE_MAX_HANDLE = 1 << 21,

@@ -135,9 +135,9 @@ static void on_poll(uv_poll_t *poll, int status, int events)
         end_input(connection);
     if (uv_is_closing((uv_handle_t *)poll))
         return;
-    const size_t unsent = connection_unsent_bytes(connection);
+    const bool has_output = connection_unsent_bytes(connection) > 0;
     flush(connection);
-    if (connection_unsent_bytes(connection) < unsent && !connection->is_closed)
+    if (has_output && !connection->is_closed)
         connection->events->drained(connection->owner);
 }
 

@@ -15,7 +15,7 @@ enum { CONNECTION_ATTACHMENTS = 2 }; /* a window and a slate */
 struct connection_events {
     /* Returns whether it was so brief that the clock need not be read after it. */
     bool (*message)(void *owner, const struct message *message);
-    /* Some output has gone. */
+    /* It has sent what it could of its output, which may include acknowledgements of its own. */
     void (*drained)(void *owner);
     /* Nothing more will come: the peer has left (`fault` is NULL), or the stream is unusable. The
      * owner must call connection_close. */
@@ -40,7 +40,7 @@ size_t connection_unsent_bytes(const struct connection *connection);
 struct parcels *connection_parcels(struct connection *connection);
 
 /* During the `message` event: gives away the buffer that holds the message. NULL for lack of
- * memory. */
+ * memory, or if a copy of the message costs less. */
 struct parcel *connection_take_message(struct connection *connection);
 
 /* Roughly what its buffers take. */

@@ -86,11 +86,13 @@ bool connection_receive(struct connection *connection)
 struct parcel *connection_take_message(struct connection *connection)
 {
     struct streams *streams = &connection->streams;
-    struct parcel *parcel = parcels_get(&streams->parcels, streams->input_capacity);
+    const size_t rest = streams->input_end - streams->input_start;
+    if (rest > READ_BYTES) /* it piled up during a pause, and would be copied for each message */
+        return NULL;
+    struct parcel *parcel = parcels_get(&streams->parcels, WIRE_MAX_MESSAGE);
     if (!parcel)
         return NULL;
     const struct writer fresh = parcel->bytes;
-    const size_t rest = streams->input_end - streams->input_start;
     memcpy(fresh.data, streams->input + streams->input_start, rest);
     parcel->bytes = (struct writer){.data = streams->input, .capacity = streams->input_capacity};
     streams->input = fresh.data;

@@ -47,7 +47,9 @@ void parcels_queue(struct parcels *parcels, struct parcel *parcel)
 
 void parcels_recycle(struct parcels *parcels, struct parcel *parcel)
 {
-    if (parcels->spare_count == MOST_SPARES || parcel->bytes.capacity < PARCEL_LEAST_BYTES) {
+    const size_t capacity = parcel->bytes.capacity;
+    if (parcels->spare_count == MOST_SPARES || capacity < PARCEL_LEAST_BYTES ||
+        capacity > WIRE_MAX_SPARE) {
         parcel_free(parcel);
         return;
     }
@@ -55,7 +57,7 @@ void parcels_recycle(struct parcels *parcels, struct parcel *parcel)
     parcel->next = parcels->spares;
     parcels->spares = parcel;
     parcels->spare_count++;
-    parcels->host_bytes += parcel->bytes.capacity;
+    parcels->host_bytes += capacity;
 }
 
 void parcels_dequeue(struct parcels *parcels, struct writer *output)

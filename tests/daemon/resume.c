@@ -1,6 +1,8 @@
 /* Resumption as the protocol shows it. */
 #include "tests/daemon/fixture.h"
 
+#include <inttypes.h>
+
 #define KEY "<00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff>"
 #define OTHER_KEY "<00112233445566778899aabbccddeeff00112233445566778899aabbccddee00>"
 
@@ -104,12 +106,63 @@ static void a_client_that_never_acknowledges_costs_a_bounded_backlog(void **stat
     assert_eventually(session_count(&scene.admin) == 2);
 }
 
+static uint64_t host_bytes_of(const char *user)
+{
+    const msgpack_object *users = read_entry(raw_result(&scene.admin, "status", "[]"), "users");
+    char name[32];
+    for (size_t i = 0; i < users->via.array.size; i++)
+        if (read_string(read_entry(&users->via.array.ptr[i], "user"), name, sizeof name) &&
+            strcmp(name, user) == 0)
+            return raw_figure(&users->via.array.ptr[i], "host_bytes");
+    return 0;
+}
+
+/* Returns the bytes that came, up to and including so many responses. */
+static uint64_t receive_responses(struct raw *raw, int count)
+{
+    uint64_t bytes = 0;
+    for (; count > 0; count -= raw->message.kind == MESSAGE_RESPONSE) {
+        assert_true(raw_receive(raw));
+        assert_raw_error(raw, AD_OK, "");
+        bytes += raw->message.length;
+    }
+    return bytes;
+}
+
+static void the_buffer_of_a_long_replay_is_not_used_again(void **state)
+{
+    (void)state;
+    enum { READS = 40, WRITES = 4 };
+    struct raw raw;
+    assert_int_equal(greet(&raw, 0, "'key': " KEY), AD_OK);
+    store(&raw, 1, MIB);
+    for (int i = 0; i < READS; i++)
+        raw_result(&raw, "read", "[1, 0, 1048576]");
+    raw_close(&raw);
+    assert_int_equal(greet(&raw, 0, "'key': " KEY ", 'resume': 0"), AD_OK);
+    uint64_t received = receive_responses(&raw, 2 + READS);
+    for (int i = 0; i < WRITES; i++) {
+        raw_notify(&raw, "ack", "[[], %" PRIu64 "]", received);
+        raw_request(&raw, "read", "[1, 0, 1048576]");
+        received += receive_responses(&raw, 1);
+        raw_request(&raw, "reserve", "[[2], [1048576], 'int8', '%s']", test_device());
+        raw_request(&raw, "write", "[2, 0, #1048576]");
+        received += receive_responses(&raw, 2);
+    }
+    assert_in_range(host_bytes_of("token:a"), 1, 20 * MIB);
+    raw_notify(&raw, "goodbye", "[[]]");
+    while (raw_receive(&raw))
+        continue;
+    raw_close(&raw);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_its_user_resumes_with_its_key),
         cmocka_unit_test(a_goodbye_counts_while_the_daemon_is_not_reading),
         cmocka_unit_test(a_client_that_never_acknowledges_costs_a_bounded_backlog),
+        cmocka_unit_test(the_buffer_of_a_long_replay_is_not_used_again),
     };
     return cmocka_run_group_tests(tests, start, stop);
 }

@@ -6,6 +6,7 @@ ARRAYD_TEST_SEEDS runs so many times as many seeds.
 import os
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,6 +17,10 @@ from proxy import Proxy
 SCALE = int(os.environ.get("ARRAYD_TEST_SEEDS", "1"))
 SEEDS = {"tcp": 12, "tls": 6, "ssh": 1}
 LARGE = 300_001  # int64 elements: more than two chunks
+
+
+def address_of(daemon, scheme):
+    return re.search(rf"listening on ({scheme}://\S+)", (daemon.folder / "log").read_text())[1]
 
 
 def cuts(seed, count, handshake_bytes):
@@ -76,10 +81,7 @@ def test_in_place_updates_are_exact(xp, far_daemon, request, monkeypatch, scheme
         monkeypatch.setenv("PATH", server.path)
         target, plan = server.address, cuts(seed, 9, 8000)
     else:
-        target = re.search(rf"listening on ({scheme}://\S+)", (daemon.folder / "log").read_text())[
-            1
-        ]
-        plan = cuts(seed, 60, 4000)
+        target, plan = address_of(daemon, scheme), cuts(seed, 60, 4000)
     with Proxy(target, cuts=plan) as proxy:
         xp.connect(proxy.address, token=token)
         try:
@@ -89,6 +91,40 @@ def test_in_place_updates_are_exact(xp, far_daemon, request, monkeypatch, scheme
             proxy.cuts = iter(())
             xp.connect()
         assert proxy.cuts_made >= (1 if scheme == "ssh" else 2)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "seed"), [(name, seed) for name in ("tcp", "tls") for seed in range(SCALE)]
+)
+def test_threads_whose_transfers_are_cut_within_chunks(xp, far_daemon, tmp_path, scheme, seed):
+    """Chunks pass between socket, job and the caller's memory without a copy."""
+
+    def work(number):
+        generator = np.random.default_rng([seed, number])
+        host = generator.integers(0, 2**62, generator.integers(2**18, 2**20))
+        x, file = xp.asarray(host), tmp_path / f"{number}.npy"
+        for _ in range(2):
+            step = int(generator.integers(2, 40))
+            x += 1
+            host += 1
+            whole, part = xp.fetch(x, x[::step])
+            assert np.array_equal(whole, host) and np.array_equal(part, host[::step])
+            xp.save(file, x)
+            x = xp.load(file)
+        assert np.array_equal(x.get(), host)
+
+    daemon, token = far_daemon
+    generator = random.Random(seed)
+    plan = [(generator.choice(["up", "down"]), generator.randrange(4000, 2**22)) for _ in range(99)]
+    with Proxy(address_of(daemon, scheme), cuts=plan) as proxy:
+        xp.connect(proxy.address, token=token)
+        try:
+            with ThreadPoolExecutor(3) as threads:
+                list(threads.map(work, range(3)))
+        finally:
+            proxy.cuts = iter(())
+            xp.connect()
+        assert proxy.cuts_made >= 5
 
 
 @pytest.mark.parametrize("direction", ["up", "down"])
