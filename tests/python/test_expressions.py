@@ -129,6 +129,21 @@ FUNCTIONS = lines("""
     xp.nanvar(xp.where(x > 3, np.nan, x), 1, ddof=1), xp.nanstd(v), xp.nanstd(z, keepdims=True)
     xp.quantile(x, 0.3), xp.quantile(x, [0, 0.4, 1], (2, 0), keepdims=True), xp.quantile(s, 0.5)
     xp.percentile(v, [25, 90]), xp.percentile(m, 30, -1), xp.quantile(m / m, 0.1, 0)
+    [xp.quantile(m, [0.25, 0.4, 1], 1, method=how) for how in ("lower", "higher", "nearest")]
+    xp.quantile(v, 0.6, method="midpoint"), xp.percentile(v, [10, 90], method="lower")
+    g = xp.where(x > 1, np.nan, x); xp.nanprod(g, 1), xp.nancumsum(g), xp.nancumprod(g, 2)
+    g = xp.where(x > -1, np.nan, x); xp.nanargmin(g), xp.nanargmax(g, keepdims=True)
+    g = xp.where(x > 2, np.nan, x); xp.nanmedian(g, 1), xp.nanquantile(g, [0.2, 1], (0, 2))
+    xp.nanpercentile(m / m, 30, 0, keepdims=True), xp.nanmedian(v), xp.nanprod(v), xp.nanargmin(v)
+    xp.exp2(m), xp.exp2(v), xp.fix(x), xp.sinc(x), xp.sinc(v * 1.0), xp.isreal(z), xp.iscomplex(v)
+    xp.fmax(m / m, -m), xp.fmin(2, m / m), xp.fmin(v, 1), xp.float_power(v, 2), xp.float_power(z, 2)
+    xp.fmod(x, -2), xp.fmod(m, m.T), xp.fmod(v, -2), xp.fmod(v, v[::-1]), xp.fmod(x, np.inf)
+    xp.logaddexp2(x, 1), xp.logaddexp2(m * np.inf, m.T * np.inf), xp.logaddexp2(x + 2000, 2000)
+    xp.select([m > 3, m > 0], [m, 9]), xp.select([v > 0], [v], 0.5), xp.choose(abs(v) % 2, [v, 7])
+    xp.digitize(x, [-1.5, 0, 2.5]), xp.digitize(v, [3, 0], True), xp.digitize(v, [3, 0])
+    xp.interp(x, [-2, 0.5, 0.5, 3], [1, 5, 6, -2]), xp.interp(m / m, [1], [4])
+    xp.partition(v, 2)[2], v[xp.argpartition(v, -1)[-1]], xp.partition(x, 0, 1)[:, 0]
+    xp.ravel_multi_index((abs(v), 1), (4, 3)), xp.isin(v, [0, 1], assume_unique=False)
     xp.cov(m), xp.cov(v), xp.cov(v, v * v, bias=True), xp.cov(x[0], rowvar=False, ddof=2)
     xp.cov(z), xp.corrcoef(m), xp.corrcoef(v, v * v), xp.corrcoef(x[0], rowvar=False)
     xp.flipud(m), xp.fliplr(x), xp.array_split(v, 3), xp.array_split(x, [1], -1)
@@ -140,6 +155,7 @@ FUNCTIONS = lines("""
 
 # These have no counterpart among the package's names.
 ONLY_THROUGH_NUMPY = lines("""
+    np.angle(z, True), np.angle(z, deg=False)
     np.add.reduce(x), np.maximum.reduce(x, 1), np.multiply.accumulate(m), np.subtract.outer(v, m)
     np.multiply.outer([1, 2], v), np.add(v, 1, dtype="f4"), np.less(x, 0.2, dtype=bool)
     np.exp(m[0], out=m), np.clip(m, a_min=0, a_max=2), np.sort(v, kind="stable")
@@ -215,6 +231,14 @@ MISTAKES = lines("""
     x.ravel("Z")
     xp.broadcast_to(v, (2, 5)).flat[0] = 1; v
     xp.quantile(x, 50)
+    xp.quantile(x, 0.5, method="best")
+    xp.nanargmax(x * np.nan, 1)
+    xp.select([v], [v])
+    xp.choose(v, [1, 2])
+    xp.digitize(x, v)
+    xp.interp(x, [1, 2], [1])
+    xp.ravel_multi_index((v, v), (4, 4))
+    xp.partition(v, 5)
     xp.average(x, 0, v)
     xp.cov(x)
     xp.unravel_index(v, (2, 2))

@@ -14,7 +14,8 @@ from ._lazy import ArrayLike, DTypeLike, Sequence, Shape, np
 
 # fmt: off
 __all__ = [
-    "array_split", "fill_diagonal", "fliplr", "flipud", "ix_", "logspace", "unravel_index",
+    "array_split", "fill_diagonal", "fliplr", "flipud", "ix_", "logspace", "ravel_multi_index",
+    "unravel_index",
 ]
 # fmt: on
 
@@ -61,6 +62,22 @@ def unravel_index(indices: ArrayLike, shape: Shape) -> tuple[Array, ...]:
     rest = rest.astype(np.int64)
     steps = (math.prod(extents[axis + 1 :]) for axis in range(len(extents)))
     return tuple(rest // step % extent for step, extent in zip(steps, extents, strict=True))
+
+
+def ravel_multi_index(multi_index: Sequence[ArrayLike], dims: Shape) -> Array:
+    """The inverse of `unravel_index`. It waits to check the indices."""
+    indices, extents = together(multi_index), np.atleast_1d(np.asarray(dims)).tolist()
+    if len(indices) != len(extents) or not extents or math.prod(extents) >= 2**63:
+        raise ValueError(f"ravel_multi_index: {len(indices)} indices do not fit {tuple(extents)}")
+    flat, is_outside = xp.zeros_like(indices[0], np.int64), xp.zeros_like(indices[0], bool)
+    for index, extent in zip(indices, extents, strict=True):
+        if index.dtype.kind not in "biu":
+            raise TypeError(f"ravel_multi_index: indices must be integers, not {index.dtype}")
+        flat = flat * extent + index.astype(np.int64)
+        is_outside = is_outside | (index < 0) | (index >= extent)
+    if is_outside.any():
+        raise ValueError(f"ravel_multi_index: an index lies outside shape {tuple(extents)}")
+    return flat
 
 
 def ix_(*vectors: ArrayLike) -> tuple[Array, ...]:

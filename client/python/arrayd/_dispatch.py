@@ -130,6 +130,11 @@ def run_ufunc(
     return out
 
 
+def angle(z: Any, deg: bool = False) -> xp.Array:
+    """NumPy's second parameter is not `out`."""
+    return xp.rad2deg(xp.angle(z)) if deg else xp.angle(z)
+
+
 def run_function(
     function: Callable[..., Any],
     types: Sequence[type],
@@ -140,7 +145,7 @@ def run_function(
         return NotImplemented
     name = function.__name__
     namespaces = {"numpy": xp, "numpy.linalg": xp.linalg, "numpy.fft": xp.fft}
-    own = getattr(namespaces.get(function.__module__), name, None)
+    own = angle if name == "angle" else getattr(namespaces.get(function.__module__), name, None)
     if own is None:
         raise unsupported(f"{function.__module__}.{name}")
     if options.get("order") == "C":

@@ -9,13 +9,15 @@ import arrayd as xp
 from ._array import Array
 from ._creation import asarray
 from ._everyday import together
-from ._lazy import ArrayLike, Axes, np
+from ._lazy import Any, ArrayLike, Axes, np
 
 # fmt: off
 __all__ = [
     "average", "corrcoef", "cov", "nanstd", "nanvar", "percentile", "quantile",
 ]
 # fmt: on
+
+QUANTILE_METHODS = ("linear", "lower", "higher", "nearest", "midpoint")
 
 
 def _floating(x: Array) -> Array:
@@ -56,9 +58,12 @@ def nanstd(x: ArrayLike, /, axis: Axes = None, *, ddof: float = 0, keepdims: boo
     return xp.sqrt(nanvar(x, axis, ddof=ddof, keepdims=keepdims))
 
 
-def quantile(x: ArrayLike, /, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False) -> Array:
-    """Quantiles by linear interpolation. The axes of `q`, which is read on the host, come first."""
-    x, fractions = _floating(asarray(x)), np.asarray(q, np.float64)
+def quantiles(
+    x: Array, q: ArrayLike, axis: Axes, method: str, keepdims: bool, skips_nan: bool = False
+) -> Array:
+    if method not in QUANTILE_METHODS:
+        raise ValueError(f"quantile: method is {method!r}, not one of {QUANTILE_METHODS}")
+    fractions = np.asarray(q, np.float64)
     if not np.all((fractions >= 0) & (fractions <= 1)):
         raise ValueError("quantile: q must lie from 0 to 1, or for a percentile to 100")
     if x.dtype.kind == "c":
@@ -68,22 +73,58 @@ def quantile(x: ArrayLike, /, q: ArrayLike, axis: Axes = None, *, keepdims: bool
     kept = [1 if place in axes else extent for place, extent in enumerate(x.shape)]
     lines = xp.moveaxis(x, axes, range(len(axes)))
     lines = xp.sort(lines.reshape(count, *lines.shape[len(axes) :]), 0)
+    last = lines[-1]  # NaN, if any element is
 
-    places = fractions * (count - 1)
-    below, above = (xp.take(lines, np.asarray(f(places), np.int64), 0) for f in (np.floor, np.ceil))
-    dtype = x.dtype if type(q) in (int, float) else np.result_type(x.dtype, np.asarray(q).dtype)
-    share = np.asarray(places % 1, dtype).reshape(fractions.shape + (1,) * (lines.ndim - 1))
-    result = xp.where(below == above, below, below + (above - below) * share)
-    result = xp.where(xp.isnan(lines[-1]), math.nan, result)
-    return result.reshape((*fractions.shape, *kept)) if keepdims else result
+    known = (~xp.isnan(lines)).sum(0) if skips_nan else count
+    places: Any = fractions.reshape(-1, *[1] * last.ndim) * (known - 1)  # on the host, if it can be
+
+    def picked(rounding: np.ufunc) -> Array:
+        return xp.take_along_axis(lines, rounding(places).astype(np.int64), 0)
+
+    if method in ("linear", "midpoint"):
+        below, above = _floating(picked(np.floor)), _floating(picked(np.ceil))
+        is_weak = type(q) in (int, float)
+        dtype = below.dtype if is_weak else np.result_type(below.dtype, np.asarray(q).dtype)
+        share = places % 1 if method == "linear" else np.full_like(places, 0.5)
+        result = xp.where(below == above, below, below + (above - below) * share.astype(dtype))
+    else:
+        result = picked({"lower": np.floor, "higher": np.ceil, "nearest": np.rint}[method])
+    if x.dtype.kind == "f" and not skips_nan:
+        result = xp.where(xp.isnan(last), math.nan, result)
+    return result.reshape((*fractions.shape, *(kept if keepdims else last.shape)))
+
+
+def quantile(
+    x: ArrayLike,
+    /,
+    q: ArrayLike,
+    axis: Axes = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
+) -> Array:
+    """Quantiles. The axes of `q`, which is read on the host, come first.
+
+    Between two elements, `method` is "linear", "lower", "higher", "nearest" or "midpoint".
+    """
+    return quantiles(asarray(x), q, axis, method, keepdims)
+
+
+def as_fractions(q: ArrayLike) -> ArrayLike:
+    return q / 100 if isinstance(q, int | float) else np.asarray(q) / 100
 
 
 def percentile(
-    x: ArrayLike, /, q: ArrayLike, axis: Axes = None, *, keepdims: bool = False
+    x: ArrayLike,
+    /,
+    q: ArrayLike,
+    axis: Axes = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
 ) -> Array:
     """`quantile`, with `q` from 0 to 100."""
-    fractions = q / 100 if isinstance(q, int | float) else np.asarray(q) / 100
-    return quantile(x, fractions, axis, keepdims=keepdims)
+    return quantile(x, as_fractions(q), axis, method=method, keepdims=keepdims)
 
 
 def cov(

@@ -15,7 +15,7 @@ from . import _core
 
 SUBMODULES = ("fft", "linalg", "random")
 # The package takes their names when it lacks one. The last imports NumPy.
-LATE_MODULES = ("_sorting", "_sets", "_dtypes")
+LATE_MODULES = ("_sorting", "_sets", "_gaps", "_formulas", "_dtypes")
 
 package = vars(sys.modules["arrayd"])
 loaded: dict[str, ModuleType] = {}

@@ -28,7 +28,9 @@ class UniqueInverse(NamedTuple):
     inverse_indices: Array
 
 
-def isin(x1: ArrayLike, x2: ArrayLike, /, *, invert: bool = False) -> Array:
+def isin(
+    x1: ArrayLike, x2: ArrayLike, /, *, invert: bool = False, assume_unique: bool = False
+) -> Array:
     """Whether each element of `x1` equals any of `x2`, or with `invert` none."""
     return _core.call("isin", x1, x2, invert)
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from . import _core
 from ._array import Array
-from ._lazy import ArrayLike
+from ._lazy import ArrayLike, Shape, np
 
-__all__ = ["argsort", "sort", "topk"]
+__all__ = ["argpartition", "argsort", "partition", "sort", "topk"]
 
 
 class TopK(NamedTuple):
@@ -44,6 +44,23 @@ def argsort(
 ) -> Array:
     """The indices that give `sort`."""
     return _core.call("argsort", _along(x, axis), axis, descending)
+
+
+def _with_places(name: str, ordered: Array, kth: Shape, axis: int | None) -> Array:
+    extent = ordered.shape[axis or 0]
+    if any(not -extent <= k < extent for k in np.atleast_1d(kth).tolist()) and ordered.size:
+        raise ValueError(f"{name}: kth {kth} is out of range for an axis of extent {extent}")
+    return ordered
+
+
+def partition(x: ArrayLike, /, kth: Shape, axis: int | None = -1) -> Array:
+    """`sort`, which is a partition about every `kth`."""
+    return _with_places("partition", sort(x, axis), kth, axis)
+
+
+def argpartition(x: ArrayLike, /, kth: Shape, axis: int | None = -1) -> Array:
+    """`argsort`, which gives a partition about every `kth`."""
+    return _with_places("argpartition", argsort(x, axis), kth, axis)
 
 
 def topk(x: ArrayLike, /, k: int, axis: int | None = -1, largest: bool = True) -> TopK:
