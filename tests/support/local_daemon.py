@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -21,6 +22,13 @@ class Daemon:
     folder: Path  # free for the caller's own files
     address: str
     tcp_address: str
+    process: subprocess.Popen[bytes]
+    expected_status: int = 0
+
+    def kill(self) -> None:
+        self.expected_status = -signal.SIGKILL
+        self.process.kill()
+        self.process.wait()
 
     def environment(self, device: str) -> dict[str, str]:
         return {**os.environ, "ARRAYD_ADDRESS": self.address, "ARRAYD_DEVICE": device}
@@ -60,8 +68,9 @@ def local_daemon(build: Path, devices: list[str], flags: Sequence[str] = ()) -> 
             command += ["--backend", ",".join({device.split(":")[0] for device in devices})]
         with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
             try:
-                yield Daemon(build, folder, address, wait_for_tcp_address(process, log))
+                daemon = Daemon(build, folder, address, wait_for_tcp_address(process, log), process)
+                yield daemon
             finally:
                 process.terminate()
-        if process.returncode != 0:
+        if process.returncode != daemon.expected_status:
             raise RuntimeError(f"the daemon ended with {process.returncode}:\n{log.read_text()}")

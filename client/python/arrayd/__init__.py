@@ -9,7 +9,7 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-from . import _core, _lazy
+from . import _core, _dask, _lazy
 from ._aliases import *
 from ._arranging import *
 from ._array import Array as Array
@@ -36,7 +36,11 @@ if _lazy.TYPE_CHECKING:
     from . import linalg as linalg
     from . import random as random
     from ._dtypes import *
+    from ._formulas import *
+    from ._gaps import *
     from ._sets import *
     from ._sorting import *
 else:
     __getattr__, __dir__ = _lazy.find, _lazy.complete
+
+_dask.register_on_import()

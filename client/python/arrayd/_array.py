@@ -8,7 +8,7 @@ import math
 
 import arrayd as xp
 
-from . import _core, _dispatch, _layout, _plain, _printing, _reductions
+from . import _core, _dask, _dispatch, _layout, _plain, _printing, _reductions
 from ._lazy import (
     Any,
     ArrayLike,
@@ -22,6 +22,7 @@ from ._lazy import (
     Shape,
     _records,
     has_numpy,
+    load,
     np,
 )
 
@@ -29,8 +30,12 @@ API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 DLPACK_HOST = (1, 0)
 
 
-def unpickle(host: NDArray[Any], device: str) -> Array:
-    """A pickle may travel to a daemon that has other devices."""
+def unpickle(host: NDArray[Any], device: str | None) -> Any:
+    """A pickle may travel to a daemon that has other devices, or to where there is none."""
+    if not _dask.has_daemon() and (host.size == 0 or _dask.is_scheduler()):
+        return load("arrayd._placeholder").Placeholder(host, device)
+    if device is None or _dask.is_worker():
+        return _dask.upload(host)
     if device in _core.devices():
         return xp.asarray(host, device=device)
     x = xp.asarray(host)
@@ -157,7 +162,10 @@ class Array(_core.ArrayBase):
         return DLPACK_HOST
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickle, (self.__array__(), self.device)
+        return unpickle, (_dask.download(self), self.device)
+
+    def __dask_tokenize__(self) -> object:
+        return _dask.token(self.__array__())
 
     # ---- Copies ----
 
@@ -224,7 +232,12 @@ class Array(_core.ArrayBase):
     def flags(self) -> _records.Flags:
         """Whether the elements lie in order with no gaps, and whether they can be written."""
         by_rows, by_columns = map(_layout.is_row_major, (self, self.T))
-        return _records.Flags(by_rows, by_columns, not self._read_only)
+        return _records.Flags(by_rows, by_columns, not self._read_only, not self._is_view)
+
+    @property
+    def base(self) -> object:
+        """None unless this is a view. A view's is a mark of what it views, and not an array."""
+        return self._base_id if self._is_view else None
 
     @property
     def flat(self) -> _records.Flat:

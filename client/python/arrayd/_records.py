@@ -30,6 +30,7 @@ class Flags:
     c_contiguous: bool
     f_contiguous: bool
     writeable: bool
+    owndata: bool
 
     def __getitem__(self, name: str) -> bool:
         return bool(vars(self)[name.lower()])

@@ -35,18 +35,28 @@ def prod(
     return _core.store(_core.call("prod", x, axis, keepdims, dtype), out)
 
 
+def extreme(name: str, x: ArrayLike, axis: Axes, keepdims: bool) -> Array:
+    """Dask tries functions on empty arrays, and knows this failure by NumPy's words."""
+    try:
+        return _core.call(name, x, axis, keepdims)
+    except ValueError as error:
+        if "has no extreme" not in str(error):
+            raise
+        raise ValueError(f"{error} (a zero-size array to reduction operation)") from None
+
+
 def min(
     x: ArrayLike, /, axis: Axes = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """The least element, or NaN if there is one."""
-    return _core.store(_core.call("min", x, axis, keepdims), out)
+    return _core.store(extreme("min", x, axis, keepdims), out)
 
 
 def max(
     x: ArrayLike, /, axis: Axes = None, out: Array | None = None, keepdims: bool = False
 ) -> Array:
     """The greatest element, or NaN if there is one."""
-    return _core.store(_core.call("max", x, axis, keepdims), out)
+    return _core.store(extreme("max", x, axis, keepdims), out)
 
 
 def argmin(

@@ -43,6 +43,7 @@ enum attribute {
     ITEMSIZE,
     DEVICE,
     READ_ONLY,
+    IS_VIEW,
     BASE_ID
 };
 
@@ -69,6 +70,8 @@ static PyObject *get_attribute(PyObject *self, void *which)
         return PyUnicode_FromString(ad_device_of(x));
     case READ_ONLY:
         return PyBool_FromLong(x->type.read_only);
+    case IS_VIEW:
+        return PyBool_FromLong(x->base != x);
     default:
         return PyLong_FromVoidPtr(x->base);
     }
@@ -105,6 +108,7 @@ static PyGetSetDef attributes[] = {
     ATTRIBUTE("_dtype_name", DTYPE_NAME, "The name of the type, which needs no NumPy."),
     ATTRIBUTE("_itemsize", ITEMSIZE, "The size of an element in bytes."),
     ATTRIBUTE("_read_only", READ_ONLY, "Whether writes are refused."),
+    ATTRIBUTE("_is_view", IS_VIEW, "Whether it was made as a view of another array."),
     ATTRIBUTE("_base_id", BASE_ID, "A number that an array shares only with its views."),
     {0},
 };

@@ -84,6 +84,12 @@ static PyObject *core_connect(PyObject *module, PyObject *arguments)
     Py_RETURN_NONE;
 }
 
+static PyObject *core_is_connected(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    return PyBool_FromLong(current != NULL);
+}
+
 static PyObject *core_devices(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
@@ -164,6 +170,8 @@ static PyObject *core_memory_info(PyObject *module, PyObject *device)
 PyMethodDef session_functions[] = {
     {"connect", core_connect, METH_VARARGS,
      "connect(address, token, /)\n--\n\nOpens a session and makes it the current one."},
+    {"is_connected", core_is_connected, METH_NOARGS,
+     "is_connected()\n--\n\nWhether a session has been opened."},
     {"devices", core_devices, METH_NOARGS,
      "devices()\n--\n\nFor the name of each device, whether it has float64."},
     {"device_name", core_device_name, METH_O,
