@@ -4,6 +4,7 @@ add_library(client_core OBJECT
     src/format.c src/handles.c src/hello.c src/inspect.c src/locate.c src/npy.c src/npy_header.c
     src/operations.c src/platform_linux.c src/print.c src/private.c src/read.c src/release.c
     src/replacement.c src/reply.c src/request.c src/scope.c src/session.c src/slate.c src/spawn.c
+    src/npy_literal.c src/npy_type.c
     src/manipulation.c src/sorting.c src/statistics.c
     src/channel.c src/copiers.c src/transfer.c src/transport.c src/window.c
     src/connection_io.c src/connection_wait.c

@@ -50,6 +50,19 @@ struct phrase text_escape(const char *bytes, size_t length)
     return phrase;
 }
 
+struct phrase text_path(const char *path)
+{
+    struct phrase phrase;
+    const size_t length = strlen(path);
+    const bool is_cut = length >= sizeof phrase.text;
+    if (is_cut)
+        path += length - (sizeof phrase.text - sizeof "...");
+    while (is_cut && (*path & 0xc0) == 0x80) /* within a character */
+        path++;
+    snprintf(phrase.text, sizeof phrase.text, "%s%s", is_cut ? "..." : "", path);
+    return phrase;
+}
+
 uint32_t text_next_character(const uint8_t **text, const uint8_t *end)
 {
     static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};

@@ -20,6 +20,9 @@ struct phrase text_tuple(int count, const int64_t *values);
 /* Untrusted bytes as printable ASCII, with \xNN for the rest and "..." where it is cut. */
 struct phrase text_escape(const char *bytes, size_t length);
 
+/* A path, or "..." and its end if it is so long that it would crowd out the rest of a message. */
+struct phrase text_path(const char *path);
+
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 /* Decodes one character of UTF-8 and steps past it, or past one bad byte. */

@@ -16,7 +16,8 @@ struct npy_source {
 static void name_file(const char *verb, const char *path)
 {
     const struct error cause = *chain_error();
-    error_format(chain_error(), cause.status, "cannot %s %s: %s", verb, path, cause.text);
+    error_format(chain_error(), cause.status, "cannot %s %s: %s", verb, text_path(path).text,
+                 cause.text);
 }
 
 /* A forked child that exits would flush or rewind a buffered stream under its parent. */
@@ -41,7 +42,8 @@ static ad_status read_chunk(void *context, char *chunk, size_t bytes, struct err
     const struct npy_source *source = context;
     if (fread(chunk, 1, bytes, source->file) != bytes)
         return error_set(error, AD_ERROR_FILE, "%s",
-                         ferror(source->file) ? strerror(errno) : "it is truncated");
+                         ferror(source->file) ? strerror(errno)
+                                              : "it is truncated within its data");
     if (source->header.big_endian)
         swap_bytes(chunk, bytes, ad_dtype_size(dtype_part(source->header.dtype)));
     return AD_OK;
@@ -51,6 +53,7 @@ static ad_status read_chunk(void *context, char *chunk, size_t bytes, struct err
 static ad_status check_length(const struct npy_source *source, int64_t elements)
 {
     const struct npy_header *header = &source->header;
+    _Static_assert(LAYOUT_MAX_ELEMENTS <= INT64_MAX / 16, "the bytes of a valid shape fit");
     const int64_t needed = elements * dtype_size(header->dtype);
     struct stat facts;
     if (fstat(fileno(source->file), &facts) != 0 || !S_ISREG(facts.st_mode))

@@ -14,8 +14,8 @@ struct npy_header {
     int64_t shape[AD_MAX_DIMS];
 };
 
-/* Leaves the file at its first element, and gives a valid shape. An error says what the file
- * seems to be instead. */
+/* Leaves the file at its first element, and gives a valid shape, whose bytes fit an int64_t. An
+ * error says what the file seems to be instead. It never seeks, so a pipe or fmemopen will do. */
 ad_status npy_header_read(FILE *file, struct npy_header *header, struct error *error);
 
 /* For row-major, little-endian elements. A failure shows in ferror. */

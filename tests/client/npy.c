@@ -160,13 +160,16 @@ static void other_files_are_recognised(void **state)
         {"\x80\4\x95", "pickle"},
         {"\177ELF\2\1", "not a .npy file"},
         {"\x93NUM", "truncated"},
-        {"\x93NUMPY\1\1\x76\1{'de", "truncated"},
-        {"\x93NUMPY\2\1\xff\xff\xff\xff", "malformed"},
+        {"\x93NUMPY\1\1\x76\1{'de", "version is 1.1"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         put_file(cases[i][0], strlen(cases[i][0]), "", 0);
         assert_refused(ad_load(session, path.text), AD_ERROR_FILE, cases[i][1]);
     }
+    put_file("\x93NUMPY\1\0", 8, "\x76\1{'de", 6);
+    assert_refused(ad_load(session, path.text), AD_ERROR_FILE, "truncated within its header");
+    put_file("\x93NUMPY\2\0", 8, "\xff\xff\xff\xff", 4);
+    assert_refused(ad_load(session, path.text), AD_ERROR_FILE, "claims a length of 4.0 GiB");
     assert_refused(ad_load(session, server.folder), AD_ERROR_FILE, "directory");
     unlink(path.text);
     assert_refused(ad_load(session, path.text), AD_ERROR_FILE, "No such file");
