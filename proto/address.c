@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -89,7 +90,7 @@ ad_status address_parse(const char *text, struct address *address, struct error 
     const char *fault = "use unix:PATH, tcp://HOST:PORT, tls://HOST:PORT or ssh://[USER@]HOST";
     for (unsigned kind = 0; kind < sizeof schemes / sizeof *schemes; kind++) {
         const size_t length = strlen(schemes[kind].prefix);
-        if (strncmp(text, schemes[kind].prefix, length) == 0) {
+        if (strncasecmp(text, schemes[kind].prefix, length) == 0) {
             *address = (struct address){.kind = kind};
             fault = schemes[kind].parse(text + length, address);
         }

@@ -1,5 +1,8 @@
 #include "client/src/token.h"
 
+#include "proto/lines.h"
+#include "proto/text.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,14 +11,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { FILE_MAX_BYTES = 64 << 10 };
+
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
-static ad_status take(const char *text, size_t length, char *token, struct error *error)
+/* Leaves out the line end that comes along from a file or a command's output. */
+static ad_status take(const char *text, char *token, struct error *error)
 {
+    text += strspn(text, LINE_BLANKS "\r\n");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(LINE_BLANKS "\r\n", text[length - 1]))
+        length--;
     if (length > TOKEN_LONGEST)
         return error_set(error, AD_ERROR_VALUE, "a token has at most %d bytes", TOKEN_LONGEST);
     memcpy(token, text, length);
@@ -25,8 +35,35 @@ static ad_status take(const char *text, size_t length, char *token, struct error
 
 static ad_status cannot_read(const char *path, struct error *error)
 {
-    return error_set(error, AD_ERROR_FILE, "cannot read the token file %s: %s", path,
-                     strerror(errno));
+    return error_set(error, AD_ERROR_FILE, "cannot read the token file %s: %s",
+                     text_path(path).text, strerror(errno));
+}
+
+static ad_status parse_line(char *line, char *token, struct error *error)
+{
+    char *value;
+    const ad_status status = line_value(line, &value, error);
+    if (status != AD_OK || !*value)
+        return status;
+    if (*token || strpbrk(value, LINE_BLANKS "=:,;#'\"`"))
+        return error_set(error, AD_ERROR_VALUE,
+                         "a token file holds one token, and otherwise only # comments");
+    return take(value, token, error);
+}
+
+static ad_status parse(const char *path, char *text, size_t size, char *token, struct error *error)
+{
+    struct lines lines = lines_of(text, size);
+    char *line;
+    do {
+        if (lines_next(&lines, &line, error) != AD_OK ||
+            (line && parse_line(line, token, error) != AD_OK))
+            return lines_blame(path, lines.number, error);
+    } while (line);
+    return *token ? AD_OK
+                  : error_set(error, AD_ERROR_VALUE,
+                              "the token file %s holds no token; get one with `arrayctl token add`",
+                              text_path(path).text);
 }
 
 static ad_status read_private(FILE *file, const char *path, char *token, struct error *error)
@@ -40,14 +77,20 @@ static ad_status read_private(FILE *file, const char *path, char *token, struct 
             "the token file %s is open to other users (mode %03o); run chmod 600 on it", path,
             (unsigned)facts.st_mode & 0777);
 
-    char line[TOKEN_LONGEST + 2] = "";
-    if (!fgets(line, sizeof line, file) && ferror(file))
-        return cannot_read(path, error);
-    const size_t length = strcspn(line, " \t\r\n");
-    if (length == 0)
-        return error_set(error, AD_ERROR_VALUE, "the token file %s does not start with a token",
-                         path);
-    return take(line, length, token, error);
+    char *text = malloc(FILE_MAX_BYTES + 1);
+    if (!text)
+        return error_set(error, AD_ERROR_MEMORY, "out of host memory");
+    const size_t size = fread(text, 1, FILE_MAX_BYTES + 1, file);
+    ad_status status;
+    if (ferror(file))
+        status = cannot_read(path, error);
+    else if (size > FILE_MAX_BYTES)
+        status = error_set(error, AD_ERROR_VALUE, "%s is too large for a token file",
+                           text_path(path).text);
+    else
+        status = parse(path, text, size, token, error);
+    free(text);
+    return status;
 }
 
 static ad_status read_file(const char *path, char *token, struct error *error)
@@ -85,7 +128,7 @@ ad_status token_find(const struct address *address, const char *given,
     if (!text && !path && address->kind == ADDRESS_TLS)
         path = find_usual_file(usual);
 
-    const ad_status status = text   ? take(text, strlen(text), token, error)
+    const ad_status status = text   ? take(text, token, error)
                              : path ? read_file(path, token, error)
                                     : AD_OK;
     if (status != AD_OK || token[0] || address->kind == ADDRESS_TCP)

@@ -1,12 +1,11 @@
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
-pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 
 add_library(daemon_admin STATIC
     accounts.c config.c config_file.c folders.c log.c overrides.c processors.c quantity.c reload.c
     settings.c token_file.c tokens.c)
 target_link_libraries(daemon_admin PUBLIC
-    proto tls PkgConfig::UV PkgConfig::INIH PkgConfig::CRYPTO)
+    proto tls PkgConfig::UV PkgConfig::CRYPTO)
 
 if(TARGET PkgConfig::SYSTEMD)
     target_sources(daemon_admin PRIVATE supervisor_systemd.c)

@@ -4,6 +4,7 @@
 #include "daemon/admin/overrides.h"
 #include "daemon/admin/processors.h"
 #include "daemon/admin/settings.h"
+#include "proto/lines.h"
 #include "proto/text.h"
 
 #include <pwd.h>
@@ -14,8 +15,10 @@
 
 struct loader {
     struct config *config;
-    bool has_high, has_low;
+    int origins[SETTINGS_MAX]; /* of each setting's value: its line, FROM_FLAG, or 0 by default */
 };
+
+enum { FROM_FLAG = -1 };
 
 /* A flag with its value. Without a setting, it is --config, --check, --help or --version. */
 struct flag_use {
@@ -94,29 +97,47 @@ static ad_status scan_flags(int argc, char **argv, const char **file, bool *chec
     return AD_OK;
 }
 
-static ad_status apply_given(struct loader *loader, const struct setting *setting, const char *text,
-                             const char *dashes, struct error *error)
+/* Any text can name a folder, so a slip would make one with an odd name in an odd place. */
+static ad_status check_path(const char *path, int origin, struct error *error)
 {
-    loader->has_high |= setting->offset == offsetof(struct config, gc_high);
-    loader->has_low |= setting->offset == offsetof(struct config, gc_low);
-    if (setting_apply(setting, text, loader->config, error) == AD_OK)
+    const char *fault = NULL;
+    if (*path == '~' || (origin != FROM_FLAG && strpbrk(path, "$\\")))
+        fault = "is not a plain path: ~, $ and \\ are not expanded, so write it out";
+    else if (origin != FROM_FLAG && *path != '/')
+        fault = "is not an absolute path; in a file, it must start with /";
+    return fault ? error_set(error, AD_ERROR_VALUE, "'%s' %s", text_escape(path, strlen(path)).text,
+                             fault)
+                 : AD_OK;
+}
+
+static ad_status apply_given(struct loader *loader, const struct setting *setting, const char *text,
+                             int origin, struct error *error)
+{
+    loader->origins[setting - settings] = origin;
+    const char *path = setting_path_in(setting, text);
+    if (setting_apply(setting, text, loader->config, error) == AD_OK &&
+        (!path || check_path(path, origin, error) == AD_OK))
         return AD_OK;
     char name[64];
-    snprintf(name, sizeof name, "%s%s", dashes, setting->name);
+    snprintf(name, sizeof name, "%s%s", origin == FROM_FLAG ? "--" : "", setting->name);
     return error_prefix(error, name);
 }
 
-static ad_status apply_entry(void *context, const char *user, const char *key, const char *value,
-                             struct error *error)
+static ad_status apply_entry(void *context, const struct config_entry *entry, struct error *error)
 {
     struct loader *loader = context;
-    if (user)
-        return overrides_add(loader->config, user, key, value, error);
+    const char *key = entry->key;
+    if (entry->user)
+        return overrides_add(loader->config, entry->user, key, entry->value, error);
     const struct setting *setting = setting_find(key, strlen(key));
     if (!setting)
         return error_set(error, AD_ERROR_VALUE, "unknown key '%s'; see arrayd --help",
                          text_escape(key, strlen(key)).text);
-    return apply_given(loader, setting, value, "", error);
+    const int earlier = loader->origins[setting - settings];
+    if (earlier && !setting_is_repeatable(setting))
+        log_warning("%s:%d: %s replaces the value of line %d", loader->config->file, entry->line,
+                    setting->name, earlier);
+    return apply_given(loader, setting, entry->value, entry->line, error);
 }
 
 /* The flags' addresses replace the file's. */
@@ -140,7 +161,7 @@ static ad_status apply_flags(struct loader *loader, int argc, char **argv, struc
             replace_once(&loader->config->listen, &has_listen);
         if (flag.setting->offset == offsetof(struct config, listen_no_admin))
             replace_once(&loader->config->listen_no_admin, &has_no_admin);
-        status = apply_given(loader, flag.setting, flag.value, "--", error);
+        status = apply_given(loader, flag.setting, flag.value, FROM_FLAG, error);
     }
     return status;
 }
@@ -171,6 +192,24 @@ static ad_status default_folder(char *path, const struct folder_rule *rule, stru
     return AD_OK;
 }
 
+static int origin_of(const struct loader *loader, const char *name)
+{
+    return loader->origins[setting_find(name, strlen(name)) - settings];
+}
+
+/* A size and a share can be compared only on a device, where the low mark is clamped. */
+static ad_status check_marks(const struct loader *loader, struct error *error)
+{
+    const struct config *config = loader->config;
+    const int high = origin_of(loader, "gc-high"), low = origin_of(loader, "gc-low");
+    if (!high || !low || config->gc_low.is_share != config->gc_high.is_share ||
+        amount_of(config->gc_low, INT64_MAX) <= amount_of(config->gc_high, INT64_MAX))
+        return AD_OK;
+    error_format(error, AD_ERROR_VALUE, "gc-low must not be above gc-high");
+    const int line = high > low ? high : low;
+    return line == FROM_FLAG ? AD_ERROR_VALUE : lines_blame(config->file, line, error);
+}
+
 /* Works out the defaults that depend on the machine, and checks settings against each other. */
 static ad_status finish(const struct loader *loader, struct error *error)
 {
@@ -182,14 +221,32 @@ static ad_status finish(const struct loader *loader, struct error *error)
     if (!config->cpu_threads)
         config->cpu_threads = (processors_available() - 1) / config->cpu_devices + 1;
 
-    /* A size and a share can be compared only on a device, where the low mark is clamped. */
-    if (loader->has_high && loader->has_low &&
-        config->gc_low.is_share == config->gc_high.is_share &&
-        amount_of(config->gc_low, INT64_MAX) > amount_of(config->gc_high, INT64_MAX))
-        return error_set(error, AD_ERROR_VALUE, "gc-low must not be above gc-high");
-
-    const ad_status status = default_folder(config->state_dir, &state, error);
+    ad_status status = check_marks(loader, error);
+    if (status == AD_OK)
+        status = default_folder(config->state_dir, &state, error);
     return status == AD_OK ? default_folder(config->cache_dir, &cache, error) : status;
+}
+
+/* `config` has its flags and the name of its file, and is otherwise zero. */
+static ad_status fill_from_text(struct config *config, const char *text, size_t size,
+                                struct error *error)
+{
+    config->socket_group = (gid_t)-1;
+    ad_status status = AD_OK;
+    for (const struct setting *setting = settings; setting->name && status == AD_OK; setting++)
+        if (setting->initial)
+            status = setting_apply(setting, setting->initial, config, error);
+
+    struct loader loader = {.config = config};
+    if (status == AD_OK && size > 0)
+        status = config_file_parse(config->file, text, size, apply_entry, &loader, error);
+    if (status == AD_OK)
+        status = apply_flags(&loader, config->argc, config->argv, error);
+    if (status == AD_OK)
+        status = finish(&loader, error);
+    if (status != AD_OK)
+        config_free(config);
+    return status;
 }
 
 static ad_status fill(struct config *config, int argc, char **argv, const char *file,
@@ -198,22 +255,20 @@ static ad_status fill(struct config *config, int argc, char **argv, const char *
     const bool has_system_file = geteuid() == 0 && access(ADDRESS_SYSTEM_CONFIG, F_OK) == 0;
     if (!file && has_system_file)
         file = ADDRESS_SYSTEM_CONFIG;
-    *config = (struct config){.argc = argc, .argv = argv, .file = file, .socket_group = (gid_t)-1};
-    ad_status status = AD_OK;
-    for (const struct setting *setting = settings; setting->name && status == AD_OK; setting++)
-        if (setting->initial)
-            status = setting_apply(setting, setting->initial, config, error);
-
-    struct loader loader = {.config = config};
-    if (status == AD_OK && file)
-        status = config_file_read(file, apply_entry, &loader, error);
+    *config = (struct config){.argc = argc, .argv = argv, .file = file};
+    char *text = NULL;
+    size_t size = 0;
+    ad_status status = file ? config_file_read(file, &text, &size, error) : AD_OK;
     if (status == AD_OK)
-        status = apply_flags(&loader, argc, argv, error);
-    if (status == AD_OK)
-        status = finish(&loader, error);
-    if (status != AD_OK)
-        config_free(config);
+        status = fill_from_text(config, text, size, error);
+    free(text);
     return status;
+}
+
+ad_status config_parse(const char *text, size_t size, struct config *config, struct error *error)
+{
+    *config = (struct config){.file = "arrayd.conf"};
+    return fill_from_text(config, text, size, error);
 }
 
 ad_status config_load(int argc, char **argv, struct config *config, bool *answered,

@@ -85,6 +85,9 @@ ad_status config_load(int argc, char **argv, struct config *config, bool *answer
 /* The same, with the flags of `old`. Its file must still be there, and be a regular one. */
 ad_status config_load_again(const struct config *old, struct config *config, struct error *error);
 
+/* The same from a file's bytes alone, which errors call arrayd.conf. */
+ad_status config_parse(const char *text, size_t size, struct config *config, struct error *error);
+
 void config_free(struct config *config);
 
 #endif

@@ -1,166 +1,111 @@
 #include "daemon/admin/config_file.h"
 
+#include "proto/lines.h"
 #include "proto/text.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { FILE_MAX_BYTES = 1 << 20 };
 
 struct parser {
-    char *rest, *end;    /* the text not yet read */
-    char *value;         /* on the current line */
-    const char *section; /* without its brackets and outer blanks */
-    int line;
-    config_file_entry *entry;
+    struct lines lines;
+    char *user; /* NULL outside [user NAME] */
+    config_file_take *take;
     void *context;
-    struct error *error;
-    bool failed;
 };
 
-static char *trim(char *start, char *end)
+static ad_status bad_line(struct error *error)
 {
-    start += strspn(start, BLANKS);
-    while (end > start && strchr(BLANKS, end[-1]))
-        end--;
-    *end = '\0';
-    return start;
+    return error_set(error, AD_ERROR_VALUE, "expected KEY = VALUE, [SECTION] or a # comment");
 }
 
-/* inih cuts lines at 200 bytes and sections' names at 49, takes an indented line for a continuation
- * and ends a value at a semicolon even inside quotes. So it gets each line unindented and without
- * the value or the name. */
-static char *next_line(char *buffer, int capacity, void *stream)
+/* `name` follows the opening bracket. */
+static ad_status enter_section(struct parser *parser, char *name, struct error *error)
 {
-    struct parser *parser = stream;
-    if (parser->failed || parser->rest >= parser->end)
-        return NULL;
-    parser->line++;
-    char *line = parser->rest;
-    parser->rest += strcspn(line, "\n");
-    *parser->rest++ = '\0';
+    char *after = strchr(name, ']');
+    if (!after)
+        return bad_line(error);
+    *after++ = '\0';
+    ad_status status = line_value(after, &after, error);
+    if (status != AD_OK)
+        return status;
+    if (*after)
+        return error_set(error, AD_ERROR_VALUE,
+                         "only a comment may follow ]; give the rest a line of its own");
 
-    line += strspn(line, BLANKS);
-    if (*line == '[' && strchr(line, ']')) {
-        parser->section = trim(line + 1, strchr(line, ']'));
-        line += strlen(line);
-    }
-    char *separator = line + strcspn(line, "=:");
-    parser->value = *separator ? separator + 1 : separator;
-    int length = (int)(separator - line);
-    while (length > 0 && strchr(BLANKS, line[length - 1]))
-        length--;
-    snprintf(buffer, (size_t)capacity, "%.*s%.1s", length, line, separator);
-    return buffer;
+    name += strspn(name, LINE_BLANKS);
+    const size_t word = strcspn(name, LINE_BLANKS);
+    if (word == strlen("user") && name[word] && strncasecmp(name, "user", word) == 0)
+        return line_value(name + word, &parser->user, error);
+    parser->user = NULL;
+    status = line_value(name, &name, error);
+    if (status != AD_OK || strcasecmp(name, "arrayd") == 0)
+        return status;
+    return error_set(error, AD_ERROR_VALUE, "unknown section [%s]; use [arrayd] or [user NAME]",
+                     text_escape(name, strlen(name)).text);
 }
 
-static bool starts_comment(char character)
+static ad_status parse_line(struct parser *parser, char *line, struct error *error)
 {
-    return character == '#' || character == ';';
-}
-
-/* Works in place. NULL if a quote is not closed, or is followed by more than a comment. */
-static char *bare_value(char *text)
-{
-    char *value = text + strspn(text, BLANKS);
-    if (*value == '"' || *value == '\'') {
-        char *closing = strchr(value + 1, *value);
-        if (!closing)
-            return NULL;
-        const char next = closing[1 + strspn(closing + 1, BLANKS)];
-        *closing = '\0';
-        return !next || starts_comment(next) ? value + 1 : NULL;
-    }
-    char *end = value;
-    while (*end && !(starts_comment(*end) && strchr(BLANKS, end[-1])))
-        end++;
-    return trim(value, end);
-}
-
-static ad_status take_entry(struct parser *parser, const char *key)
-{
-    const char *section = parser->section, *user = NULL;
-    const size_t word = strcspn(section, BLANKS);
-    if (word == strlen("user") && section[word] && strncasecmp(section, "user", word) == 0)
-        user = section + word + strspn(section + word, BLANKS);
-    else if (*section && strcasecmp(section, "arrayd") != 0)
-        return error_set(parser->error, AD_ERROR_VALUE,
-                         "this line is in the section [%s]; use [arrayd] or [user NAME]",
-                         text_escape(section, strlen(section)).text);
-    const char *value = bare_value(parser->value);
-    if (!value)
-        return error_set(parser->error, AD_ERROR_VALUE, "quotes must enclose the whole value");
-    return parser->entry(parser->context, user, key, value, parser->error);
-}
-
-static int on_entry(void *user, const char *section, const char *key, const char *value)
-{
-    (void)section, (void)value;
-    struct parser *parser = user;
-    parser->failed = take_entry(parser, key) != AD_OK;
-    return !parser->failed;
-}
-
-/* `text` has room for FILE_MAX_BYTES and two more. */
-static ad_status read_text(const char *path, char *text, size_t *size, struct error *error)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return error_set(error, AD_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
-    *size = fread(text, 1, FILE_MAX_BYTES + 1, file);
-    const int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    text[*size] = '\0';
-    if (cause)
-        return error_set(error, AD_ERROR_FILE, "cannot read %s: %s", path, strerror(cause));
-    if (*size > FILE_MAX_BYTES)
-        return error_set(error, AD_ERROR_FILE, "%s is too large: a configuration may have %s", path,
-                         text_bytes(FILE_MAX_BYTES).text);
-    if (strlen(text) != *size)
-        return error_set(error, AD_ERROR_FILE, "%s holds zero bytes; save it as UTF-8 text", path);
-    return AD_OK;
-}
-
-static ad_status parse_text(const char *path, struct parser *parser)
-{
-    if (strncmp(parser->rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        parser->rest += strlen(BYTE_ORDER_MARK);
-    const int line = ini_parse_stream(next_line, parser, on_entry, parser);
-    if (line == 0)
+    if (line_is_comment(line))
         return AD_OK;
-    if (line < 0)
-        return error_set(parser->error, AD_ERROR_MEMORY, "out of memory reading %s", path);
-    if (!parser->failed || line != parser->line)
-        error_format(parser->error, AD_ERROR_VALUE, "expected KEY = VALUE");
+    if (*line == '[')
+        return enter_section(parser, line + 1, error);
 
-    char place[ERROR_TEXT_BYTES];
-    snprintf(place, sizeof place, "%s:%d", path, line);
-    return error_prefix(parser->error, place);
+    char *separator = line + strcspn(line, "=:#;"), *key, *value;
+    const bool has_value = *separator == '=' || *separator == ':';
+    *separator = '\0';
+    ad_status status = line_value(line, &key, error);
+    if (status == AD_OK)
+        status = has_value && *key ? line_value(separator + 1, &value, error) : bad_line(error);
+    if (status != AD_OK)
+        return status;
+    const struct config_entry entry = {parser->lines.number, parser->user, key, value};
+    return parser->take(parser->context, &entry, error);
 }
 
-ad_status config_file_read(const char *path, config_file_entry *entry, void *context,
-                           struct error *error)
+static ad_status out_of_memory(const char *path, struct error *error)
 {
-    char *text = malloc(FILE_MAX_BYTES + 2);
-    if (!text)
-        return error_set(error, AD_ERROR_MEMORY, "out of memory reading %s", path);
-    size_t size;
-    ad_status status = read_text(path, text, &size, error);
-    if (status == AD_OK) {
-        struct parser parser = {.rest = text,
-                                .end = text + size,
-                                .section = "",
-                                .entry = entry,
-                                .context = context,
-                                .error = error};
-        status = parse_text(path, &parser);
-    }
-    free(text);
+    return error_set(error, AD_ERROR_MEMORY, "out of memory reading %s", text_path(path).text);
+}
+
+ad_status config_file_parse(const char *path, const char *text, size_t size, config_file_take *take,
+                            void *context, struct error *error)
+{
+    if (size > FILE_MAX_BYTES)
+        return error_set(error, AD_ERROR_FILE, "%s is too large: a configuration may have %s",
+                         text_path(path).text, text_bytes(FILE_MAX_BYTES).text);
+    char *copy = malloc(size + 1), *line;
+    if (!copy)
+        return out_of_memory(path, error);
+    memcpy(copy, text, size);
+
+    struct parser parser = {.lines = lines_of(copy, size), .take = take, .context = context};
+    ad_status status;
+    do {
+        status = lines_next(&parser.lines, &line, error);
+        if (line)
+            status = parse_line(&parser, line, error);
+    } while (line && status == AD_OK);
+    free(copy);
+    return status == AD_OK ? AD_OK : lines_blame(path, parser.lines.number, error);
+}
+
+ad_status config_file_read(const char *path, char **text, size_t *size, struct error *error)
+{
+    *text = malloc(FILE_MAX_BYTES + 1);
+    if (!*text)
+        return out_of_memory(path, error);
+    FILE *file = fopen(path, "re");
+    *size = file ? fread(*text, 1, FILE_MAX_BYTES + 1, file) : 0;
+    const ad_status status = !file || ferror(file)
+                                 ? error_set(error, AD_ERROR_FILE, "cannot read %s: %s",
+                                             text_path(path).text, strerror(errno))
+                                 : AD_OK;
+    if (file)
+        fclose(file);
     return status;
 }

@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 struct override {
     struct override *next; /* the one given before */
@@ -60,17 +61,16 @@ static ad_status find_setting(const char *key, const struct setting **setting, s
 static ad_status name_user(const char *text, char name[USER_NAME_BYTES], struct error *error)
 {
     const char *colon = strchr(text, ':');
-    const size_t length = colon ? (size_t)(colon - text) : 0;
     uint64_t number;
     uid_t uid;
-    if (text_equals(text, length, "token") && token_name_valid(text + length + 1))
-        snprintf(name, USER_NAME_BYTES, "%s", text);
-    else if (text_equals(text, length, "unix") && quantity_count(text + length + 1, &number) &&
-             number < (uid_t)-1)
+    if (strncasecmp(text, "token:", strlen("token:")) == 0 && token_name_valid(colon + 1))
+        snprintf(name, USER_NAME_BYTES, "token:%s", colon + 1);
+    else if (strncasecmp(text, "unix:", strlen("unix:")) == 0 &&
+             quantity_count(colon + 1, &number) && number < (uid_t)-1)
         snprintf(name, USER_NAME_BYTES, "unix:%u", (unsigned)number);
     else if (!colon && accounts_find_user(text, &uid))
         snprintf(name, USER_NAME_BYTES, "unix:%u", (unsigned)uid);
-    else if (colon || quantity_count(text, &number) || !*text || strchr(text, '='))
+    else if (colon || quantity_count(text, &number) || !*text || strpbrk(text, "=,*'\" \t"))
         return error_set(error, AD_ERROR_VALUE, "'%s' is not a login, unix:UID or token:NAME",
                          text_escape(text, strlen(text)).text);
     return AD_OK;

@@ -60,6 +60,8 @@ bool quantity_amount(const char *text, struct amount *amount)
     if (prefix) {
         value = ldexpl(value, 10 * (int)(prefix - prefixes + 1));
         unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
+    } else if (value != floorl(value)) {
+        return false; /* 0.8 is meant as a share, and 1.5 or 4.096 has lost its unit */
     }
     return (!*unit || strcasecmp(unit, "b") == 0) && to_integer(value, &amount->bytes);
 }

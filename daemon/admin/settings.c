@@ -32,6 +32,16 @@ ad_status error_too_many_listeners(struct error *error)
                      CONFIG_MAX_LISTENERS);
 }
 
+/* Port 0 picks another port each time. */
+static bool repeats_earlier(const struct address_list *list, const struct address *address)
+{
+    for (const struct address *other = list->items; other < address; other++)
+        if (other->port == address->port && (address->port || address->kind == ADDRESS_UNIX) &&
+            strcmp(other->path, address->path) == 0 && strcmp(other->host, address->host) == 0)
+            return true;
+    return false;
+}
+
 static ad_status parse_listener(const char *text, void *field, struct config *config,
                                 struct error *error)
 {
@@ -44,6 +54,10 @@ static ad_status parse_listener(const char *text, void *field, struct config *co
     if (status == AD_OK && address->kind == ADDRESS_SSH)
         return refuse(text, "an address to listen at; ssh:// clients come through a Unix socket",
                       error);
+    if (status == AD_OK && (strstr(address->path, "unix:") || strstr(address->path, "://")))
+        return refuse(text, "one address; repeat the setting for each", error);
+    if (status == AD_OK && repeats_earlier(list, address))
+        return refuse(text, "new; give each socket or port once", error);
     return status;
 }
 
@@ -289,6 +303,7 @@ const struct setting settings[] = {
      "error, warning, info or debug"},
     {0},
 };
+_Static_assert(sizeof settings / sizeof *settings <= SETTINGS_MAX, "raise SETTINGS_MAX");
 
 static bool name_matches(const char *name, size_t length, const char *canonical)
 {
@@ -312,6 +327,18 @@ ad_status setting_apply(const struct setting *setting, const char *text, struct 
                         struct error *error)
 {
     return setting->parse(text, (char *)config + setting->offset, config, error);
+}
+
+bool setting_is_repeatable(const struct setting *setting)
+{
+    return setting->parse == parse_listener || setting->parse == parse_override;
+}
+
+const char *setting_path_in(const struct setting *setting, const char *text)
+{
+    if (setting->parse == parse_listener && strncasecmp(text, "unix:", strlen("unix:")) == 0)
+        return text + strlen("unix:");
+    return setting->parse == parse_path ? text : NULL;
 }
 
 bool setting_is_per_user(const struct setting *setting)

@@ -15,6 +15,8 @@ struct setting {
     const char *help;
 };
 
+enum { SETTINGS_MAX = 64 };
+
 /* Ends with a row that has no name. */
 extern const struct setting settings[];
 
@@ -23,6 +25,12 @@ const struct setting *setting_find(const char *name, size_t length);
 
 ad_status setting_apply(const struct setting *setting, const char *text, struct config *config,
                         struct error *error);
+
+/* Whether its values add up, rather than replace each other. */
+bool setting_is_repeatable(const struct setting *setting);
+
+/* The part of the value that names a file or folder, or NULL. */
+const char *setting_path_in(const struct setting *setting, const char *text);
 
 /* Whether it is part of `struct user_settings`. */
 bool setting_is_per_user(const struct setting *setting);

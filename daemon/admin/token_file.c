@@ -2,6 +2,8 @@
 
 #include "daemon/admin/folders.h"
 #include "daemon/admin/quantity.h"
+#include "proto/lines.h"
+#include "proto/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -15,7 +17,7 @@
 #define MAGIC "arrayd-tokens"
 #define HEX_DIGITS "0123456789abcdef"
 
-enum { FORMAT_VERSION = 1, LINE_BYTES = 256, HASH_BYTES = sizeof((struct token){0}.hash) };
+enum { FORMAT_VERSION = 1, HASH_BYTES = sizeof((struct token){0}.hash) };
 
 /* Longer than any that the kernel takes, so a path is refused rather than cut. */
 struct path {
@@ -71,7 +73,7 @@ void token_hex(const unsigned char *bytes, size_t count, char *text)
 
 static bool parse_hash(const char *text, unsigned char *hash)
 {
-    const size_t digits = strspn(text, HEX_DIGITS);
+    const size_t digits = strspn(text, HEX_DIGITS "ABCDEF");
     if (digits != 2 * (size_t)HASH_BYTES || text[digits])
         return false;
     for (size_t i = 0; i < HASH_BYTES; i++)
@@ -87,54 +89,95 @@ static bool user_valid(const char *user, const char *name)
     return strncmp(user, "token:", 6) == 0 && strcmp(user + 6, name) == 0;
 }
 
-static bool parse_token(char *line, struct token *token)
+/* Gives "" once there are no more. */
+static const char *take_field(char **line)
 {
-    const char *name = strsep(&line, " "), *user = strsep(&line, " ");
-    const char *created = strsep(&line, " "), *hash = strsep(&line, "\n");
+    const char *field = *line ? strsep(line, LINE_BLANKS) : "";
+    if (*line)
+        *line += strspn(*line, LINE_BLANKS);
+    return field;
+}
+
+/* Returns what is wrong, or NULL. Comments are refused because the next change would drop them. */
+static const char *parse_token(char *line, const struct token_list *list, struct token *token)
+{
+    const char *name = take_field(&line), *user = take_field(&line);
+    const char *created = take_field(&line), *hash = take_field(&line);
     uint64_t seconds;
-    if (!hash || !token_name_valid(name) || !user_valid(user, name) ||
-        !quantity_count(created, &seconds) || !parse_hash(hash, token->hash))
-        return false;
+    if (!*hash || line)
+        return "expected NAME USER CREATED HASH, and no comment";
+    if (!token_name_valid(name))
+        return "NAME is not a token's name";
+    if (token_list_find(list, name))
+        return "an earlier line has the same NAME";
+    if (!user_valid(user, name))
+        return "USER is neither token:NAME nor unix:UID";
+    if (!quantity_count(created, &seconds))
+        return "CREATED is not a whole number";
+    if (!parse_hash(hash, token->hash))
+        return "HASH is not 64 hexadecimal digits";
+    for (size_t i = 0; i < list->count; i++)
+        if (memcmp(list->items[i].hash, token->hash, HASH_BYTES) == 0)
+            return "an earlier line has the same HASH";
     memcpy(token->name, name, strlen(name) + 1);
     memcpy(token->user, user, strlen(user) + 1);
     token->created = (int64_t)seconds;
-    return true;
+    return NULL;
 }
 
-static ad_status damaged(const char *path, size_t line, struct error *error)
+static ad_status damaged(const char *path, const struct lines *lines, const char *fault,
+                         struct error *error)
 {
     return error_set(error, AD_ERROR_FILE,
-                     "%s is damaged at line %zu; restore it, or move it away to start without "
-                     "tokens",
-                     path, line);
+                     "%s is damaged at line %d: %s; mend or restore it, or move it away to start "
+                     "without tokens",
+                     text_path(path).text, lines->number ? lines->number : 1, fault);
 }
 
-static ad_status read_tokens(FILE *file, const char *path, struct token_list *list,
-                             struct error *error)
+static ad_status parse_tokens(struct lines *lines, const char *path, struct token_list *list,
+                              struct error *error)
 {
-    char line[LINE_BYTES];
+    char *line;
     uint64_t version;
-    if (!fgets(line, sizeof line, file))
-        return ferror(file) ? fail("read", path, error) : damaged(path, 1, error);
-    line[strcspn(line, "\n")] = '\0';
-    if (strncmp(line, MAGIC " ", sizeof MAGIC) != 0 ||
-        !quantity_count(line + sizeof MAGIC, &version) || version == 0)
-        return damaged(path, 1, error);
+    struct error cause;
+    if (lines_next(lines, &line, &cause) != AD_OK)
+        return damaged(path, lines, cause.text, error);
+    if (strcmp(take_field(&line), MAGIC) != 0 || !line || !quantity_count(line, &version) ||
+        version == 0)
+        return damaged(path, lines, "expected `" MAGIC " 1`", error);
     if (version > FORMAT_VERSION)
         return error_set(error, AD_ERROR_FILE,
                          "%s has format %" PRIu64 ", from a newer arrayd; upgrade, or use another "
                          "--state-dir",
                          path, version);
 
-    while (fgets(line, sizeof line, file)) {
+    for (;;) {
+        if (lines_next(lines, &line, &cause) != AD_OK)
+            return damaged(path, lines, cause.text, error);
+        if (!line)
+            return AD_OK;
         struct token token = {0};
-        if (!parse_token(line, &token) || token_list_find(list, token.name))
-            return damaged(path, list->count + 2, error);
-        const ad_status status = token_list_append(list, &token, error);
+        const char *fault = parse_token(line, list, &token);
+        const ad_status status =
+            fault ? damaged(path, lines, fault, error) : token_list_append(list, &token, error);
         if (status != AD_OK)
             return status;
     }
-    return ferror(file) ? fail("read", path, error) : AD_OK;
+}
+
+static ad_status read_tokens(FILE *file, const char *path, struct token_list *list,
+                             struct error *error)
+{
+    /* This takes the whole file, or stops after a zero byte, which is then refused. */
+    char *text = NULL, nothing[1];
+    size_t capacity = 0;
+    const ssize_t size = getdelim(&text, &capacity, '\0', file);
+    struct lines lines = size > 0 ? lines_of(text, (size_t)size) : lines_of(nothing, 0);
+    const ad_status status = ferror(file) || (size < 0 && !feof(file))
+                                 ? fail("read", path, error)
+                                 : parse_tokens(&lines, path, list, error);
+    free(text);
+    return status;
 }
 
 ad_status token_file_read(const char *folder, struct token_list *list, struct error *error)

@@ -12,7 +12,7 @@ from pathlib import Path
 # By a library's name. Its package's copyright file has the details.
 LICENCES = {
     r"libfftw3f?(_threads)?": "GPL-2.0-or-later",
-    r"libopenblas.*|libblas|liblapacke?|libtmglib|libinih": "BSD-3-Clause",
+    r"libopenblas.*|libblas|liblapacke?|libtmglib": "BSD-3-Clause",
     r"libgfortran": "GPL-3.0-or-later WITH GCC-exception-3.1",
     r"libquadmath": "LGPL-2.1-or-later",
     r"libsleef|libmsgpack-?c": "BSL-1.0",

@@ -92,6 +92,10 @@ static void a_bad_file_changes_nothing(void **state)
     start("user-quota = 1M\n", NULL);
     write_file(file.text, "user-quota = 8M\n[user token:ada]\nquota = 1M\nweight = heavy\n");
     assert_contains(hang_up("kept the old settings"), "arrayd.conf:4: user-weight: 'heavy' is not");
+    write_file(file.text, "user-quota = 8M\r\ngc-low = 2M\r\ngc-high = 1M\r\n");
+    assert_contains(hang_up("kept the old settings"), "arrayd.conf:3: gc-low must not be above");
+    write_file(file.text, "\xff\xfeuser-quota = 8M");
+    assert_contains(hang_up("kept the old settings"), "arrayd.conf:1: this is UTF-16");
     assert_int_equal(unlink(file.text), 0);
     assert_contains(hang_up("kept the old settings"), "cannot read");
     assert_int_equal(mkfifo(file.text, 0600), 0);

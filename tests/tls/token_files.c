@@ -22,7 +22,14 @@ static void a_named_file_must_be_private(void **state)
     } rows[] = {
         {TOKEN "\n", 0640, AD_ERROR_DENIED, "secret is open to other users (mode 640); run chmod"},
         {TOKEN "\n", 0604, AD_ERROR_DENIED, "open to other users"},
-        {"", 0600, AD_ERROR_VALUE, "secret does not start with a token"},
+        {"", 0600, AD_ERROR_VALUE, "secret holds no token"},
+        {"# " TOKEN "\n\n", 0600, AD_ERROR_VALUE, "secret holds no token"},
+        {"\xff\xfe" TOKEN, 0600, AD_ERROR_VALUE, "secret:1: this is UTF-16"},
+        {"\n“" TOKEN "”\n", 0600, AD_ERROR_VALUE, "secret:2: this line has a typographic quote"},
+        {TOKEN "\xe2\x80\x8b", 0600, AD_ERROR_VALUE, "an invisible character (U+200B)"},
+        {TOKEN "\r\nother\r\n", 0600, AD_ERROR_VALUE, "secret:2: a token file holds one token"},
+        {"ada " TOKEN, 0600, AD_ERROR_VALUE, "secret:1: a token file holds one token"},
+        {"ARRAYD_TOKEN=" TOKEN, 0600, AD_ERROR_VALUE, "secret:1: a token file holds one token"},
         {endless, 0600, AD_ERROR_VALUE, "at most 1024 bytes"},
     };
     const struct text address = address_at("tls", tls_port);
@@ -33,6 +40,12 @@ static void a_named_file_must_be_private(void **state)
         expect_refusal(address.text, NULL, rows[i].status, rows[i].cause);
         expect_service(server.address, NULL);
     }
+    static const char *const forms[] = {"\xef\xbb\xbf" TOKEN "\r\n", "\r\t" TOKEN " \r\r",
+                                        "# the lab's\n\"" TOKEN "\" # ada\n"};
+    for (size_t i = 0; i < COUNT(forms); i++) {
+        keep("secret", forms[i], 0600);
+        expect_service(address.text, NULL);
+    }
     keep("secret", TOKEN "\r\n", 0400);
     expect_service(address.text, NULL);
     expect_service(address_at("tcp", tcp_port).text, NULL);
@@ -40,6 +53,8 @@ static void a_named_file_must_be_private(void **state)
     setenv("ARRAYD_TOKEN", "other", 1);
     expect_refusal(address.text, NULL, AD_ERROR_DENIED, "the token is wrong");
     expect_service(address.text, TOKEN);
+    setenv("ARRAYD_TOKEN", " " TOKEN "\r\n", 1);
+    expect_service(address.text, NULL);
     unsetenv("ARRAYD_TOKEN");
     unsetenv("ARRAYD_TOKEN_FILE");
 }

@@ -178,8 +178,8 @@ static void a_mistake_names_its_place(void **state)
         {"#\r\ngc-high = lots\r\n", {0}, ":2: gc-high: 'lots' is not a size"},
         {"gc-idle = 1\n  backend\nbad = 1\n", {0}, ":2: expected KEY = VALUE"},
         {"[arrayd\n", {0}, ":1: expected KEY = VALUE"},
-        {"[server]\ngc-idle = 1\n", {0}, ":2: this line is in the section [server]"},
-        {"[user]\nquota = 1\n", {0}, ":2: this line is in the section [user]"},
+        {"[server]\ngc-idle = 1\n", {0}, ":1: unknown section [server]"},
+        {"[user]\nquota = 1\n", {0}, ":1: unknown section [user]"},
         {"[user root]\ngc-idle = 1\n", {0}, ":2: 'gc-idle' cannot be set for one user"},
         {"[user root]\noverride = root,weight=1\n", {0}, "cannot be set for one user"},
         {"[user root]\nqouta = 1\n", {0}, ":2: unknown key 'qouta'"},
@@ -196,8 +196,12 @@ static void a_mistake_names_its_place(void **state)
         {"state-dir = \"/a\n", {0}, ":1: quotes must enclose"},
         {"state-dir = \"/a\" b\n", {0}, ":1: quotes must enclose"},
         {"state-dir = ; none\n", {0}, ":1: state-dir: the path is empty"},
+        {"listen = unix:/a\nlisten = unix:/a\n", {0}, ":2: listen: 'unix:/a' is not new"},
+        {"listen = tcp://a:1\nlisten = tls://a:1\n", {0}, ":2: listen: 'tls://a:1' is not new"},
         {"listen = :80\n", {0}, ":1: listen: bad address"},
-        {"gc-low = 60%\n", {"--gc-high", "50%"}, "gc-low must not be above gc-high"},
+        {"gc-low = 60%\n", {"--gc-high", "50%"}, ":1: gc-low must not be above gc-high"},
+        {"gc-low = 2G\n\ngc-high = 1G\n", {0}, ":3: gc-low must not be above gc-high"},
+        {NULL, {"--state-dir=~/a"}, "--state-dir: '~/a' is not a plain path"},
         {NULL, {"--gc-high", "1M", "--gc-low", "2M"}, "gc-low must not be above gc-high"},
         {NULL, {"--listne"}, "unknown flag '--listne'"},
         {NULL, {"x"}, "unknown flag 'x'"},
@@ -222,12 +226,95 @@ static void a_mistake_names_its_place(void **state)
     }
 }
 
+static ad_status parse(const char *text, size_t size)
+{
+    config_free(&config);
+    return config_parse(text, size, &config, &error);
+}
+
+static void every_form_gives_the_same_settings(void **state)
+{
+    (void)state;
+    static const char *const forms[] = {
+        "# old Mac\rcache-dir = /é b\rlisten = unix:/s\r[user token:A]\rquota = 8G\r",
+        "\xef\xbb\xbf; “joined” caf\xe9\r\n\xef\xbb\xbf"
+        "cache-dir='/é b'\nlisten=unix:/s\r[user token:A]\r\nquota=8g",
+        "CACHE_DIR\t:\t/é b\t# tabs\nLISTEN = UNIX:/s\n[USER\tTOKEN:A]\nQUOTA = 8 GIB\n",
+        "[user \"token:A\"]# as in git\n\"quota\" = \"8G\";\n[arrayd]\nlisten = 'unix:/s'\n"
+        "cache-dir = /old\ncache-dir = /é b",
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        if (parse(forms[i], strlen(forms[i])) != AD_OK)
+            fail_msg("%s", error.text);
+        assert_string_equal(config.cache_dir, "/é b");
+        assert_int_equal(config.listen.count, 1);
+        assert_string_equal(config.listen.items[0].path, "/s");
+        assert_int_equal(config_for_user(&config, "token:A").quota.bytes, 8ULL << 30);
+    }
+    must_load("cache-dir = \"/ada’s\"\n", FLAGS("--state-dir", "relative$"));
+    assert_string_equal(config.cache_dir, "/ada’s");
+    assert_string_equal(config.state_dir, "relative$");
+}
+
+static void what_could_be_misread_is_refused(void **state)
+{
+    (void)state;
+#define ROW(text, message)                                                   \
+    {                                                                        \
+        "#\r\n\r" text, sizeof "#\r\n\r" text - 1, "arrayd.conf:3: " message \
+    }
+    static const struct {
+        const char *text;
+        size_t size;
+        const char *message;
+    } rows[] = {
+        ROW("\xff\xfe#\0\n\0", "this is UTF-16"),
+        ROW("#\0\n\0", "this line holds zero bytes"),
+        ROW("state-dir = /a\0b", "this line holds zero bytes"),
+        ROW("state-dir = “/a”", "this line has a typographic quote (U+201C)"),
+        ROW("state-dir = \"/a”", "this line has a typographic quote (U+201D)"),
+        ROW("[user ‘root’]", "this line has a typographic quote (U+2018)"),
+        ROW("state-dir = /a\xc2\xa0# note", "this line has an unusual space (U+00A0)"),
+        ROW("\xc2\xa0gc-idle = 1", "this line has an unusual space"),
+        ROW("state-dir = /a\xe2\x80\x8b", "this line has an invisible character (U+200B)"),
+        ROW("state-dir = /a\x1a", "this line has an invisible character (U+001A)"),
+        ROW("state-dir = '/caf\xe9'", "this line is not UTF-8"),
+        ROW("state-dir = ~/a", "state-dir: '~/a' is not a plain path"),
+        ROW("state-dir = /home/$USER", "state-dir: '/home/$USER' is not a plain path"),
+        ROW("state-dir = /a\\ b", "state-dir: '/a\\x5c b' is not a plain path"),
+        ROW("state-dir := /a", "state-dir: '= /a' is not an absolute path"),
+        ROW("listen = unix: /a", "listen: ' /a' is not an absolute path"),
+        ROW("listen = unix:/a, unix:/b", "listen: 'unix:/a, unix:/b' is not one address"),
+        ROW("memory-limit = 0.8", "memory-limit: '0.8' is not a size"),
+        ROW("[user root] quota = 1G", "only a comment may follow ]"),
+        ROW("user-override = root bin, weight=2", "user-override: 'root bin' is not a login"),
+        ROW("gc-idle # = 1", "expected KEY = VALUE"),
+        ROW("= 1", "expected KEY = VALUE"),
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
+        assert_int_not_equal(parse(rows[i].text, rows[i].size), AD_OK);
+        assert_contains(error.text, rows[i].message);
+    }
+}
+
+static void a_repeated_key_is_pointed_out(void **state)
+{
+    (void)state;
+    char output[1024];
+    write_file(file, "backend = cuda\nlisten = unix:/a\nlisten = unix:/b\nBackend = cpu\n");
+    assert_int_equal(run_program(FLAGS(build_path("bin/arrayd"), "--check", "--config", file),
+                                 output, sizeof output),
+                     0);
+    assert_contains(output, "arrayd.conf:4: backend replaces the value of line 1");
+    assert_null(strstr(output, "listen"));
+}
+
 static void listeners_are_limited(void **state)
 {
     (void)state;
     const char *flags[CONFIG_MAX_LISTENERS + 2] = {0};
     for (int i = 0; i <= CONFIG_MAX_LISTENERS; i++)
-        flags[i] = "--listen=unix:/a";
+        flags[i] = "--listen=tcp://127.0.0.1:0";
     must_load(NULL, flags + 1);
     assert_int_equal(load(NULL, flags), AD_ERROR_LIMIT);
 }
@@ -288,6 +375,9 @@ int main(void)
         cmocka_unit_test(flags_win_over_the_file),
         cmocka_unit_test(users_have_their_own_settings),
         cmocka_unit_test(a_mistake_names_its_place),
+        cmocka_unit_test(every_form_gives_the_same_settings),
+        cmocka_unit_test(what_could_be_misread_is_refused),
+        cmocka_unit_test(a_repeated_key_is_pointed_out),
         cmocka_unit_test(listeners_are_limited),
         cmocka_unit_test(help_lists_every_setting),
         cmocka_unit_test(threads_follow_affinity_and_quota),

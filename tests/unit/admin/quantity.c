@@ -49,6 +49,8 @@ static void other_sizes_are_refused(void **state)
                                        "101%",
                                        "80%%",
                                        "1,5G",
+                                       "0.8",
+                                       "4.096 B",
                                        "8192P",
                                        "18446744073709551616"};
     struct amount amount;

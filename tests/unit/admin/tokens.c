@@ -136,6 +136,16 @@ static void format_1_is_read(void **state)
     assert_string_equal(user_of("abc"), "unix:7");
 }
 
+static void an_edited_file_is_read(void **state)
+{
+    (void)state;
+    assert_int_equal(folder_ensure(folder, 0700, &error), AD_OK);
+    write_file(path, "\xef\xbb\xbf"
+                     "arrayd-tokens\t1 \r\n \r\n  a\tunix:7   1 " ABC_HASH " \r\r");
+    reopen();
+    assert_string_equal(user_of("abc"), "unix:7");
+}
+
 static void a_bad_file_is_reported_and_kept(void **state)
 {
     (void)state;
@@ -148,6 +158,11 @@ static void a_bad_file_is_reported_and_kept(void **state)
         {"arrayd-tokens 1\na token:b 1 " ABC_HASH "\n", "damaged at line 2"},
         {"arrayd-tokens 1\na unix:root 1 " ABC_HASH "\n", "damaged at line 2"},
         {"arrayd-tokens 1\na unix:1 1 " ABC_HASH "\na unix:2 1 " ABC_HASH "\n", "at line 3"},
+        {"arrayd-tokens 1\na unix:1 1 " ABC_HASH "\n\nb unix:2 1 " ABC_HASH,
+         "line 4: an earlier line has the same HASH"},
+        {"arrayd-tokens 1\r\n#a unix:1 1 " ABC_HASH, "line 2: NAME is not"},
+        {"arrayd-tokens 1\ra unix:1 1 " ABC_HASH " # old", "line 2: expected NAME USER"},
+        {"\xff\xfe", "line 1: this is UTF-16"},
     };
     assert_int_equal(folder_ensure(folder, 0700, &error), AD_OK);
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
@@ -223,6 +238,7 @@ int main(void)
         TEST(tokens_match_until_revoked),
         TEST(the_file_is_private_and_holds_no_secret),
         TEST(format_1_is_read),
+        TEST(an_edited_file_is_read),
         TEST(a_bad_file_is_reported_and_kept),
         TEST(a_failed_write_changes_nothing),
         TEST(bad_names_and_users_are_refused),
