@@ -12,10 +12,10 @@ sys.path.insert(0, str(SOURCE / "tests/support"))
 from local_daemon import local_daemon  # noqa: E402
 
 STANDARD_HEADERS = """
-    arpa/inet assert ctype curses dirent dlfcn errno fcntl float inttypes libgen limits math netdb
-    netinet/in netinet/tcp poll pthread pwd sched signal stdalign stdarg stdatomic stdbool stddef
-    stdint stdio stdlib string strings sys/mman sys/resource sys/socket sys/stat sys/types sys/uio
-    sys/un sys/wait term time unistd""".split()
+    arpa/inet assert ctype curses dirent dlfcn errno fcntl float inttypes libgen limits locale math
+    netdb netinet/in netinet/tcp poll pthread pwd sched signal stdalign stdarg stdatomic stdbool
+    stddef stdint stdio stdlib string strings sys/mman sys/resource sys/socket sys/stat sys/types
+    sys/uio sys/un sys/wait term time unistd""".split()
 # The C library declares these even to a program that asks for POSIX alone.
 LINUX_NAMES = r"\b(SOCK_(CLOEXEC|NONB)|MSG_(CMSG|DONTWAIT|MORE)|CLOCK_BOOT|TCP_(KEEP|USER|INFO))"
 
