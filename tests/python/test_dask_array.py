@@ -54,7 +54,7 @@ def test_chunks_stay_in_the_daemon(xp, case, monkeypatch):
 )
 def test_what_leaves_is_right_and_can_return(xp, case):
     (x,), (expected,) = built(case, xp.asarray), built(case, np.asarray)
-    x = x.map_blocks(xp.asarray, dtype=x.dtype).to_backend("arrayd")
+    x = x.to_backend("arrayd")
     assert {type(chunk) for chunk in chunks_of([x])} == {xp.Array}
     got = x.to_backend("numpy").compute()
     assert type(got) is np.ndarray

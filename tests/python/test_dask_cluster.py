@@ -70,8 +70,8 @@ class Cluster:
         self.stack.callback(process.kill)
         return process
 
-    def add_worker(self, name):
-        flags = "--no-nanny --nthreads 1 --memory-limit 2GiB --name".split()
+    def add_worker(self, name, nanny="--no-nanny"):
+        flags = f"{nanny} --nthreads 1 --memory-limit 2GiB --name".split()
         self.workers[name] = self.start(name, "worker", *flags, name)
 
     def holders(self, x):
@@ -225,8 +225,8 @@ def test_a_worker_is_killed_with_its_daemon(cluster, x):
 
 
 def test_a_worker_that_joined_later_loses_its_daemon(cluster, x):
-    cluster.add_worker("c")
+    cluster.add_worker("c", "--nanny")
     wait_for(lambda: "Registered to" in (cluster.folder / "c.log").read_text())
     survives(cluster, x.map_blocks(np.positive), "c", cluster.daemons["c"].kill)
-    cluster.workers["c"].wait(SECONDS)
+    wait_for(lambda: "Restarting worker" in (cluster.folder / "c.log").read_text())
     assert "its arrayd daemon is lost" in (cluster.folder / "c.log").read_text()

@@ -103,8 +103,7 @@ class Backend(backends.ArrayBackendEntrypoint):
 
     @classmethod
     def to_backend(cls, data: Any, **options: Any) -> Any:
-        if isinstance(data._meta, CHUNK_TYPES):
-            return data
+        """It does not trust Dask's label, which can be wrong about some of the chunks."""
         return data.map_blocks(to_arrayd, meta=meta_like(data), **options)
 
 

@@ -35,6 +35,7 @@ PROBE_SECONDS = 1.0
 JOIN_SECONDS = 10.0  # enough for a service manager to restart a daemon
 
 logger = logging.getLogger("distributed.worker")
+closing: list[asyncio.Future[Any]] = []  # the loop holds its tasks weakly
 chosen_address: str | None = None  # that of this process's session, if a plugin opened it
 
 
@@ -69,11 +70,14 @@ def connect(worker: Worker, address: str | None, device: str | None) -> None:
 def leave(worker: Worker, reason: str, restart: bool) -> None:
     """Hangs up first, so that the others see a worker die and not its tasks or transfers fail."""
     logger.error("Closing the worker: %s", reason)
+    # Queued ahead of the close that hanging up causes, which would end the nanny too.
+    closing.append(
+        asyncio.ensure_future(worker.close(nanny=not restart, executor_wait=False, reason=reason))
+    )
     worker.batched_stream.abort()
     worker.stop()
     for comm in list(worker._comms):
         comm.abort()
-    worker.loop.add_callback(worker.close, nanny=not restart, executor_wait=False, reason=reason)
 
 
 def without_frames(record: logging.LogRecord) -> bool:
