@@ -141,13 +141,19 @@ def test_lu(af, dtype, m, n):
 
 
 def check_qr(af, a):
-    packed, scales = np.linalg.qr(wide(a), "raw")
-    results = af.qr(OUT, OUT, OUT, a)
-    for actual, expected in zip(results, [*np.linalg.qr(wide(a), "complete"), scales], strict=True):
-        close(actual, expected, a.dtype, 30)
+    """Libraries may differ in the sign of a row of R."""
+    q, r, scales = af.qr(OUT, OUT, OUT, a)
+    close(abs(r), abs(np.linalg.qr(wide(a), "complete").R), a.real.dtype, 30)
+    close(four(plain(q) @ plain(r)).astype(a.dtype), a, a.dtype, 30)
+
     target = af.put(a)
-    close(af.qr_inplace(OUT, target), scales, a.dtype, 30)
-    close(target.get(), packed.T, a.dtype, 30)
+    close(af.qr_inplace(OUT, target), scales, a.dtype, 4)
+    packed, product = plain(target.get()), np.eye(len(a))
+    vectors = np.tril(packed, -1) + np.eye(*a.shape)
+    for scale, vector in zip(scales.ravel(), vectors.T[: min(a.shape)], strict=True):
+        product = product - scale * np.outer(product @ vector, vector.conj())
+    close(q, product, a.dtype, 4)
+    close(r, np.triu(packed), a.dtype, 30)
 
 
 @two_types

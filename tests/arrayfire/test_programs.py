@@ -72,6 +72,24 @@ except RuntimeError as error:
     assert result.stdout == expected, result.stderr
 
 
+def test_arrays_follow_the_active_device_of_their_backend(build):
+    program = """
+assert (af.get_device_count(), af.get_device()) == (2, 1)
+x = af.range(4) + 1
+af.set_device(0)
+y = x * af.constant(2, 4)
+assert [af.get_device_id(array).value for array in (x, y)] == [1, 0]
+assert af.device_mem_info()["lock"]["buffers"] == 1
+print(y.to_list(), flush=True)
+af.info()
+"""
+    with local_daemon(build, ["cpu"], ["--cpu-devices", "2"]) as own:
+        result = run(program, **own.environment("cpu:1"))
+    lines = result.stdout.splitlines()
+    assert lines[:1] == ["[2.0, 4.0, 6.0, 8.0]"], result.stderr
+    assert [line[:3] for line in lines[2:]] == ["[0]", "-1-"]
+
+
 @pytest.fixture(scope="module")
 def costs(build):
     """Gives the launches and the round trips that a program takes, on a daemon of its own."""

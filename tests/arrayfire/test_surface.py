@@ -11,10 +11,7 @@ def test_only_the_interface_is_exported(af):
 
 def test_every_function_has_been_exercised(af, request):
     options = request.config.option
-    if (
-        options.keyword
-        or options.markexpr
-        or not all(map(Path.is_dir, map(Path, options.file_or_dir)))
-    ):
+    names_files = not all(Path(argument).is_dir() for argument in options.file_or_dir)
+    if names_files or options.keyword or options.markexpr:
         pytest.skip("only a part of the tests has run")
     assert af.exported() == {f"af_{name}" for name in af.answered}
