@@ -173,6 +173,7 @@ static void on_timer(uv_timer_t *timer)
         connection->events->ended(connection->owner, &late);
     } else {
         shed_buffers(connection);
+        connection->events->drained(connection->owner);
     }
 }
 

@@ -15,7 +15,7 @@ enum { CONNECTION_ATTACHMENTS = 2 }; /* a window and a slate */
 struct connection_events {
     /* Returns whether it was so brief that the clock need not be read after it. */
     bool (*message)(void *owner, const struct message *message);
-    /* It has sent what it could of its output, which may include acknowledgements of its own. */
+    /* It has sent what it could, or freed idle buffers: time to look at its figures again. */
     void (*drained)(void *owner);
     /* Nothing more will come: the peer has left (`fault` is NULL), or the stream is unusable. The
      * owner must call connection_close. */

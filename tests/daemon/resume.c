@@ -150,9 +150,14 @@ static void the_buffer_of_a_long_replay_is_not_used_again(void **state)
         received += receive_responses(&raw, 2);
     }
     assert_in_range(host_bytes_of("token:a"), 1, 20 * MIB);
-    raw_notify(&raw, "goodbye", "[[]]");
-    while (raw_receive(&raw))
-        continue;
+
+    /* The others go too once it is detached, and no longer count. */
+    raw_notify(&raw, "ack", "[[], %" PRIu64 "]", received);
+    raw_request(&raw, "describe", "[1]");
+    receive_responses(&raw, 1);
+    raw_close(&raw);
+    assert_eventually(host_bytes_of("token:a") < 2 * MIB);
+    greet(&raw, 0, "'key': " KEY ", 'resume': 0, 'goodbye': true");
     raw_close(&raw);
 }
 
