@@ -127,8 +127,11 @@ void connection_end_stream(struct connection *connection, ad_status status, cons
 {
     const bool is_loss = is_accident && connection->is_renewable && !connection->is_renewing;
     struct error cause;
-    error_format(&cause, status, "lost the daemon at %s: %s%s", connection->address, reason,
-                 is_loss ? " (session lost, with its arrays)" : "");
+    if (connection->recovery.is_greeted)
+        error_format(&cause, status, "lost the daemon at %s: %s%s", connection->address, reason,
+                     is_loss ? " (session lost, with its arrays)" : "");
+    else /* whoever is connecting names the address */
+        error_format(&cause, status, "%s", reason);
     if (is_loss || connection->is_renewing)
         connection_fail_for_now(connection, &cause);
     else if (!connection_has_failed(connection))

@@ -111,8 +111,7 @@ void recovery_note_drop(struct connection *connection, const char *reason)
 {
     struct recovery *recovery = &connection->recovery;
     struct error cause;
-    error_format(&cause, AD_ERROR_CONNECTION, "lost the daemon at %s: %s", connection->address,
-                 reason);
+    error_format(&cause, AD_ERROR_CONNECTION, "%s", reason);
     connection_close_channel(connection);
     if (recovery->stream.received > 0)
         recovery->outage = (struct outage){0};
@@ -159,6 +158,9 @@ static void conclude(struct connection *connection, struct rejoining *attempt, b
         break;
     case REJOIN_UNKNOWN:
     case REJOIN_ENDED:
+        /* The daemon is there after all. A first connection still has its deadline. */
+        if (!connection->recovery.is_greeted)
+            connection->recovery.outage.cuts = 0;
         if (attempt->outcome == REJOIN_UNKNOWN && may_be_unheard)
             stream->is_unheard = rewind_to(connection, 0);
         else

@@ -173,7 +173,8 @@ ad_status request_deliver(struct connection *connection, const struct message *m
         return AD_OK;
     struct error cause;
     *is_accident = read_error(read_item(&message->parameters, 0), &cause) == AD_ERROR_CONNECTION;
-    return error_set(error, AD_ERROR_CONNECTION, "it ended the session: %s", cause.text);
+    return error_set(error, AD_ERROR_CONNECTION, "%s%s",
+                     connection->recovery.is_greeted ? "it ended the session: " : "", cause.text);
 }
 
 void request_fail_all(struct connection *connection)

@@ -82,15 +82,19 @@ def test_in_place_updates_are_exact(xp, far_daemon, request, monkeypatch, scheme
         target, plan = server.address, cuts(seed, 9, 8000)
     else:
         target, plan = address_of(daemon, scheme), cuts(seed, 60, 4000)
+    least_cuts = 1 if scheme == "ssh" else 2
     with Proxy(target, cuts=plan) as proxy:
         xp.connect(proxy.address, token=token)
         try:
-            for got, wanted in zip(program(xp, seed, 12), program(np, seed, 12), strict=True):
-                np.testing.assert_array_equal(got, wanted, strict=True)
+            for _ in range(4):  # with some seeds, one run ends before it has met enough cuts
+                for got, wanted in zip(program(xp, seed, 12), program(np, seed, 12), strict=True):
+                    np.testing.assert_array_equal(got, wanted, strict=True)
+                if proxy.cuts_made >= least_cuts:
+                    break
         finally:
             proxy.cuts = iter(())
             xp.connect()
-        assert proxy.cuts_made >= (1 if scheme == "ssh" else 2)
+        assert proxy.cuts_made >= least_cuts
 
 
 @pytest.mark.parametrize(
@@ -140,6 +144,14 @@ def test_every_byte_of_a_resumption(xp, far_daemon, direction):
             assert int(x) == offset + 1
         xp.connect()
         assert proxy.cuts_made >= len(offsets) // 2
+
+
+def test_an_answer_renews_the_tries_of_a_first_connection(xp, far_daemon):
+    daemon, token = far_daemon
+    with Proxy(daemon.tcp_address, cuts=[*[("up", 9)] * 3, None, *[("up", 9)] * 3]) as proxy:
+        xp.connect(proxy.address, token=token)
+        assert int(xp.arange(5).sum()) == 10 and proxy.cuts_made == 6
+        xp.connect()
 
 
 def test_a_link_that_never_carries_a_whole_chunk(xp, far_daemon):

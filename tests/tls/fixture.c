@@ -61,6 +61,7 @@ void expect_refusal(const char *address, const char *token, ad_status status, co
     assert_null(ad_connect_with_token(address, token));
     assert_fails(ad_last_status(), status, cause);
     assert_contains(ad_last_error(), address);
+    assert_null(strstr(ad_last_error(), "lost the daemon"));
 }
 
 int64_t sum_of(ad_array *x)
