@@ -47,8 +47,9 @@ static unsigned offer_key(SSL *ssl, const char *hint, char *identity, unsigned i
 static unsigned find_key(SSL *ssl, const char *identity, unsigned char *secret, unsigned room)
 {
     struct tls_stream *stream = openssl.SSL_get_ex_data(ssl, OWNER);
+    errno = 0;
     const struct tls_key *key = stream->find(stream->context, identity);
-    stream->lacks_key = !key;
+    stream->lacks_key = !key && errno != ENOMEM;
     return copy_secret(key, secret, room);
 }
 
@@ -179,6 +180,11 @@ static void explain_to_client(struct error *error)
 
 static enum tls_step fail_handshake(struct tls_stream *stream, struct error *error)
 {
+    /* Short of memory, OpenSSL passes over a good key and looks for a certificate. Its alert would
+     * tell the client that the token is wrong, and so not to try again. */
+    const bool misleads =
+        stream->find && !stream->lacks_key &&
+        ERR_GET_REASON(openssl.ERR_peek_error()) == SSL_R_NO_SUITABLE_SIGNATURE_ALGORITHM;
     if (!stream->find)
         explain_to_client(error);
     else if (stream->lacks_key)
@@ -186,7 +192,8 @@ static enum tls_step fail_handshake(struct tls_stream *stream, struct error *err
     else
         openssl_error(AD_ERROR_PROTOCOL, "the TLS handshake failed", error);
     openssl.ERR_clear_error();
-    drain(stream); /* the alert */
+    if (!misleads)
+        drain(stream); /* the alert */
     return TLS_FAILED;
 }
 

@@ -19,7 +19,7 @@ enum {
 
 struct tls_stream;
 
-/* Gives NULL for an identity that it does not know. */
+/* Gives NULL for an identity that it does not know, or with errno ENOMEM if it cannot tell. */
 typedef const struct tls_key *tls_key_finder(void *context, const char *identity);
 
 /* Loads OpenSSL now rather than at its first use. */

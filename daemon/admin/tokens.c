@@ -3,6 +3,7 @@
 #include "daemon/admin/token_file.h"
 #include "proto/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <openssl/crypto.h>
@@ -69,7 +70,9 @@ void tokens_close(struct tokens *tokens)
 const struct token *tokens_match(const struct tokens *tokens, const char *text, size_t length)
 {
     unsigned char hash[SHA256_DIGEST_LENGTH];
-    if (!SHA256((const unsigned char *)text, length, hash))
+    const bool has_hash = SHA256((const unsigned char *)text, length, hash) != NULL;
+    errno = has_hash ? ENOENT : ENOMEM;
+    if (!has_hash)
         return NULL;
     const struct token *match = NULL;
     for (size_t i = 0; i < tokens->list.count; i++)
@@ -80,6 +83,7 @@ const struct token *tokens_match(const struct tokens *tokens, const char *text, 
 
 const struct tls_key *tokens_find_key(struct tokens *tokens, const char *identity)
 {
+    int cause = ENOENT;
     for (size_t i = 0; i < tokens->list.count; i++) {
         struct token *token = &tokens->list.items[i];
         struct error ignored;
@@ -87,7 +91,9 @@ const struct tls_key *tokens_find_key(struct tokens *tokens, const char *identit
                              tls_key_from_hash(token->hash, &token->key, &ignored) == AD_OK;
         if (has_key && strcmp(token->key.identity, identity) == 0)
             return &token->key;
+        cause = has_key ? cause : ENOMEM;
     }
+    errno = cause;
     return NULL;
 }
 

@@ -27,7 +27,8 @@ ad_status tokens_open(uv_loop_t *loop, const char *state_dir, struct tokens **to
 /* Only once the loop has run dry. */
 void tokens_close(struct tokens *tokens);
 
-/* These results are valid until the loop next runs. The first two give NULL for a wrong token. */
+/* These results are valid until the loop next runs. The first two give NULL for a wrong token,
+ * or with errno set to ENOMEM if they could not tell. */
 const struct token *tokens_match(const struct tokens *tokens, const char *text, size_t length);
 const struct tls_key *tokens_find_key(struct tokens *tokens, const char *identity);
 const struct token *tokens_list(const struct tokens *tokens, size_t *count);

@@ -57,9 +57,11 @@ ad_status handle_reserve(struct session *session, const struct message *message,
         return AD_OK;
     }
     /* The client may have gone on without waiting. */
-    if (!calls_mark(session->arrays, results, failure_new(error), false))
-        arrays_release(session->arrays, number);
-    return error->status;
+    if (calls_mark(session->arrays, results, failure_new(error), false))
+        return error->status;
+    error_no_memory(error);
+    session_close(session, error);
+    return AD_OK;
 }
 
 /* The bytes of a write: in the window, or else in the message. */
@@ -136,6 +138,8 @@ ad_status handle_write(struct session *session, const struct message *message, s
                                         data, in_window, error);
     if (status == AD_OK)
         handle->cell->unwritten_bytes -= length;
+    else /* here too the client may have gone on */
+        cell_fail(&session->arrays->graph, handle->cell, failure_new(error));
     return status;
 }
 
