@@ -4,6 +4,7 @@
 #include "daemon/net/listeners.h"
 #include "daemon/session/detached.h"
 #include "daemon/session/metrics.h"
+#include "daemon/session/restart.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,6 +15,9 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+/* The units restart the daemon after any failure but a mistake in the settings. */
+enum { EXIT_CANNOT_START = 1, EXIT_BAD_SETTINGS = 2, EXIT_DEVICE_LOST = 3 };
+
 struct daemon {
     struct service service;
     struct config config;
@@ -21,11 +25,13 @@ struct daemon {
     struct supervisor supervisor;
     struct handshakes handshakes;
     struct http metrics;
+    struct restart restart;
     uv_loop_t loop;
     uv_timer_t idleness;
     uv_poll_t signals;
     int signal_descriptor;
     bool is_stopping;
+    int exit_status;
 };
 
 static void stop_devices(void *registry)
@@ -33,9 +39,8 @@ static void stop_devices(void *registry)
     registry_stop(registry);
 }
 
-static void stop(struct daemon *daemon)
+static void stop_with(struct daemon *daemon, const struct error *ending)
 {
-    static const struct error ending = {AD_ERROR_CONNECTION, "the daemon is shutting down"};
     struct service *service = &daemon->service;
     daemon->is_stopping = true;
     supervisor_stop(&daemon->supervisor);
@@ -43,8 +48,9 @@ static void stop(struct daemon *daemon)
         listener_close(&service->listeners[i]);
     handshakes_close(&daemon->handshakes);
     http_close(&daemon->metrics);
+    restart_close(&daemon->restart);
     while (!TAILQ_EMPTY(&service->sessions))
-        session_close(TAILQ_FIRST(&service->sessions), &ending);
+        session_close(TAILQ_FIRST(&service->sessions), ending);
     detached_stop(service);
     snapshots_close(&service->snapshots);
     windows_stop(&service->windows);
@@ -52,6 +58,24 @@ static void stop(struct daemon *daemon)
     uv_close((uv_handle_t *)&daemon->idleness, NULL);
     if (daemon->signals.data)
         uv_close((uv_handle_t *)&daemon->signals, NULL);
+}
+
+static void stop(struct daemon *daemon)
+{
+    static const struct error ending = {AD_ERROR_CONNECTION, "the daemon is shutting down"};
+    stop_with(daemon, &ending);
+}
+
+static void on_restart_due(struct service *service, const char *device)
+{
+    enum { PATIENCE_SECONDS = 60 };
+    struct daemon *daemon = (struct daemon *)service;
+    struct error ending;
+    error_format(&ending, AD_ERROR_CONNECTION,
+                 "the daemon is stopping, since only a restart brings %s back", device);
+    daemon->exit_status = EXIT_DEVICE_LOST;
+    alarm(PATIENCE_SECONDS); /* a failed driver may never return from being closed */
+    stop_with(daemon, &ending);
 }
 
 static void on_idle(uv_timer_t *timer)
@@ -175,7 +199,9 @@ static ad_status start(struct daemon *daemon, struct error *error)
         registry_start(&service->registry, &daemon->loop, &daemon->config, error) != AD_OK)
         return error->status;
     users_configure(&service->users, &daemon->config, &service->registry);
-    if (catalog_open(&service->catalog, &daemon->loop, &service->users, error) != AD_OK ||
+    daemon->restart.due = on_restart_due;
+    if (restart_watch(&daemon->restart, service, error) != AD_OK ||
+        catalog_open(&service->catalog, &daemon->loop, &service->users, error) != AD_OK ||
         windows_start(&service->windows, &daemon->loop, &service->registry, error) != AD_OK ||
         metrics_open(&daemon->metrics, service, error) != AD_OK ||
         listen_everywhere(daemon, error) != AD_OK)
@@ -192,7 +218,7 @@ static int serve(struct daemon *daemon)
     const int result = uv_loop_init(&daemon->loop);
     if (result != 0) {
         log_error("cannot start: %s", uv_strerror(result));
-        return 1;
+        return EXIT_CANNOT_START;
     }
     const ad_status status = start(daemon, &error);
     if (status != AD_OK) {
@@ -208,7 +234,7 @@ static int serve(struct daemon *daemon)
     if (daemon->service.tokens)
         tokens_close(daemon->service.tokens);
     uv_loop_close(&daemon->loop);
-    return status != AD_OK;
+    return status == AD_OK ? daemon->exit_status : EXIT_CANNOT_START;
 }
 
 int main(int argc, char **argv)
@@ -218,7 +244,7 @@ int main(int argc, char **argv)
     bool answered = false;
     if (config_load(argc, argv, &daemon.config, &answered, &error) != AD_OK) {
         fprintf(stderr, "arrayd: %s\n", error.text);
-        return 2;
+        return EXIT_BAD_SETTINGS;
     }
     log_set_level(daemon.config.log_level);
     const int status = answered ? 0 : serve(&daemon);

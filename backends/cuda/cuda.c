@@ -111,6 +111,18 @@ static ad_status finish(struct context *context, struct error *error)
     return cuda_check(result, "finish the device's work", error);
 }
 
+/* A sticky error, whichever library met it, is one that comes back after it has been cleared. */
+static bool is_lost(struct context *context)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        const cudaError_t result = cudaStreamQuery(context->stream);
+        cudaGetLastError();
+        if (result == cudaSuccess || result == cudaErrorNotReady)
+            return false;
+    }
+    return true;
+}
+
 static cudaError_t open_device(struct context *context)
 {
     int lowest = 0, highest = 0, no = 0;
@@ -258,6 +270,7 @@ BACKEND_EXPORT const struct backend arrayd_backend = {
     .set_urgent = set_urgent,
     .is_finished = is_finished,
     .finish = finish,
+    .is_lost = is_lost,
     .counters = counters,
     .set_alone = cuda_set_alone,
     .backlog = cuda_backlog,

@@ -44,6 +44,21 @@ static ad_status finish(struct context *context, struct error *error)
     return opencl_check(clFinish(context->queue), "finish the device's work", error);
 }
 
+/* No error code means a loss on every driver, so this sees whether the least work still fails. The
+ * first attempt may only report earlier work. */
+static bool is_lost(struct context *context)
+{
+    for (int attempt = 0; attempt < 2; attempt++) {
+        cl_uint word;
+        struct error error;
+        const cl_int result = clEnqueueReadBuffer(context->queue, context->scratch, CL_TRUE, 0,
+                                                  sizeof word, &word, 0, NULL, NULL);
+        if (opencl_check(result, "read", &error) != AD_ERROR_BACKEND)
+            return false;
+    }
+    return true;
+}
+
 /* Memory belongs to an OpenCL context, so all of ours on one device share one of those. */
 static pthread_mutex_t handles_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -175,6 +190,7 @@ BACKEND_EXPORT const struct backend arrayd_backend = {
     .run_gemm = opencl_run_gemm,
     .run_routine = run_routine,
     .finish = finish,
+    .is_lost = is_lost,
     .counters = counters,
     .set_alone = opencl_set_alone,
     .backlog = opencl_backlog,

@@ -31,6 +31,7 @@ static void print_info(const msgpack_object *hello)
     print_field("default device", read_entry(hello, "default_device"));
     putchar('\n');
     output_table(device_columns, read_entry(hello, "devices"));
+    status_print_losses(stdout, read_entry(hello, "devices"));
 
     const msgpack_object *backends = read_entry(hello, "backends");
     const char *gap = "\n";

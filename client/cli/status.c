@@ -150,11 +150,23 @@ static void print_table(FILE *file, const struct column *columns, const msgpack_
         fprintf(file, "and %" PRIu64 " more, none of which holds more memory\n", more);
 }
 
+void status_print_losses(FILE *file, const msgpack_object *devices)
+{
+    for (size_t i = 0; i < list_size(devices); i++) {
+        const msgpack_object *loss = read_entry(&devices->via.array.ptr[i], "error");
+        if (!loss || loss->type != MSGPACK_OBJECT_STR)
+            continue;
+        output_escaped(file, loss->via.str.ptr, loss->via.str.size);
+        fputc('\n', file);
+    }
+}
+
 void status_print(FILE *file, const msgpack_object *status, bool is_live)
 {
     if (read_is_true(read_entry(status, "draining")))
         fputs("The daemon is draining: it refuses new sessions.\n\n", file);
     print_table(file, device_columns, read_entry(status, "devices"), NULL, is_live);
+    status_print_losses(file, read_entry(status, "devices"));
     fputc('\n', file);
     print_table(file, user_columns, read_entry(status, "users"),
                 read_entry(status, "users_left_out"), is_live);

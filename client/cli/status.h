@@ -18,4 +18,7 @@ void status_print(FILE *file, const msgpack_object *status, bool is_live);
 
 command_runner run_status, run_top;
 
+/* A line for each lost device in a list from `status` or `hello`. */
+void status_print_losses(FILE *file, const msgpack_object *devices);
+
 #endif

@@ -68,8 +68,9 @@ struct config {
     /* A share of these is of the host's memory: */
     struct amount spill_limit, host_limit;
 
-    uint64_t resume_grace_ms; /* how long a detached session is kept; 0 for no resumption */
-    uint64_t idle_exit_ms;    /* exit after so long without a session; 0 for never */
+    uint64_t resume_grace_ms;      /* how long a detached session is kept; 0 for no resumption */
+    uint64_t idle_exit_ms;         /* exit after so long without a session; 0 for never */
+    uint64_t lost_device_grace_ms; /* how long sessions may put off the restart that it takes */
     enum log_level log_level;
 };
 

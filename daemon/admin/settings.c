@@ -299,6 +299,8 @@ const struct setting settings[] = {
      "keep a remote session for this long after its connection drops; 0 for not at all"},
     {"idle-exit", "DURATION", parse_duration, LIVE_FIELD(idle_exit_ms), "0",
      "exit after this long without a client; 0 for never"},
+    {"lost-device-grace", "DURATION", parse_duration, LIVE_FIELD(lost_device_grace_ms), "10m",
+     "after losing a device, wait so long for sessions to end before exiting to be restarted"},
     {"log-level", "LEVEL", parse_level, LIVE_FIELD(log_level), "info",
      "error, warning, info or debug"},
     {0},

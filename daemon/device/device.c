@@ -27,6 +27,15 @@ static void stop_if_idle(struct device *device)
     }
 }
 
+static void notice_loss(struct device *device)
+{
+    if (device->loss || !device_figures(device).is_lost)
+        return;
+    device->loss = device->worker.loss.error.text;
+    if (device->loss_alarm)
+        uv_async_send(device->loss_alarm);
+}
+
 static void take_completed(struct device *device)
 {
     struct mailbox *mailbox = &device->worker.mailbox;
@@ -45,6 +54,8 @@ static void take_completed(struct device *device)
         const uint64_t host_bytes = job->host_bytes;
         if (submitter)
             job->lane->share->jobs--;
+        if (job->failure)
+            notice_loss(device);
         job->done(job);
         device->jobs--;
         if (submitter) {

@@ -29,7 +29,9 @@ struct device {
     struct overflow *overflow;
     uint64_t jobs; /* outstanding */
     bool is_stopping;
-    uv_idle_t vigil; /* while it is active, the loop polls without sleeping */
+    const char *loss;       /* NULL, or why it does no more work */
+    uv_async_t *loss_alarm; /* is sent when that comes about; or NULL */
+    uv_idle_t vigil;        /* while it is active, the loop polls without sleeping */
     struct spin spin;
     struct job_list outbox; /* goes with the next job, or in the vigil's next round */
     uint64_t call_due_ns;   /* when to wake a thread if none has looked at the mail; or 0 */

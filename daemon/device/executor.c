@@ -1,6 +1,7 @@
 #include "daemon/device/executor.h"
 
 #include "daemon/admin/log.h"
+#include "daemon/device/diagnosis.h"
 #include "daemon/device/provision.h"
 #include "daemon/device/sweep.h"
 #include "daemon/device/upkeep.h"
@@ -48,12 +49,10 @@ void executor_close(struct executor *executor)
     spin_lock(&worker->lock);
 }
 
-static void fail_job(struct worker *worker, struct job *job, struct error *error)
+static void fail_job(struct executor *executor, struct job *job, struct error *error)
 {
-    error_prefix(error, worker->name);
-    log_warning("%s", error->text);
-    struct failure *failure = failure_new(error);
-    schedule_fail(&worker->schedule, job, failure);
+    struct failure *failure = diagnose(executor, error);
+    schedule_fail(&executor->worker->schedule, job, failure);
     failure_release(failure);
 }
 
@@ -113,14 +112,16 @@ static bool step(struct executor *executor, const struct choice *choice, struct 
     executor->missed_bytes = 0;
     if (runs && job->kind == JOB_TRIM) {
         job->copy->bytes = pool_trim(&schedule->spill.pool);
+    } else if (runs && worker->figures.is_lost && job->access_count > 0) {
+        schedule_fail(schedule, job, &worker->loss);
     } else if (runs && job_uses_memory(job)) {
         if (!executor->execution.context) {
-            fail_job(worker, job, unable);
+            fail_job(executor, job, unable);
         } else if (provision_job(executor, job, &choice->demand, &error) != AD_OK ||
                    run_slice(executor, job, &error) != AD_OK) {
             if (postpone(executor, job))
                 return false;
-            fail_job(worker, job, &error);
+            fail_job(executor, job, &error);
         } else if (++job->next_slice < job_slice_count(job)) {
             return true;
         }
@@ -153,12 +154,11 @@ static void end_turn(struct executor *executor)
     struct error error;
     if (provision_finish(executor, &error) != AD_OK) {
         /* There is no telling which job it was, so all that ran are suspect. */
-        error_prefix(&error, worker->name);
-        log_error("%s", error.text);
-        struct failure *failure = failure_new(&error);
+        struct failure *failure = diagnose(executor, &error);
         struct job *job;
         TAILQ_FOREACH (job, &executor->turn.jobs, turn_link)
-            schedule_fail(schedule, job, failure);
+            if (job->access_count > 0)
+                schedule_fail(schedule, job, failure);
         failure_release(failure);
     }
     const uint64_t waits = executor->counted.waits;
@@ -239,7 +239,7 @@ static bool tidy(struct executor *executor)
     struct error error;
     if (!provision_has_leftovers(executor))
         return false;
-    if (provision_finish(executor, &error) != AD_OK)
+    if (provision_finish(executor, &error) != AD_OK && !executor->worker->figures.is_lost)
         log_error("%s: %s", executor->worker->name, error.text);
     return true;
 }
@@ -268,8 +268,8 @@ enum progress executor_work(struct executor *executor, uint64_t *retry_ns)
         choice.job = NULL;
         worker_summon(worker);
     }
-    const bool needs_context =
-        choice.job && (job_uses_memory(choice.job) || worker->open_count > 0);
+    const bool needs_context = choice.job && !worker->figures.is_lost &&
+                               (job_uses_memory(choice.job) || worker->open_count > 0);
     struct error unable = {AD_ERROR_BACKEND, "the device is not open"};
     if (needs_context && !executor->execution.context) {
         if (executor_open(executor, &unable) == AD_OK)

@@ -20,6 +20,7 @@ struct device_figures {
     struct backend_backlog backlog; /* `counters` includes its compilations */
     uint64_t detours;
     uint64_t busy_ns; /* with any work in flight */
+    bool is_lost;
 };
 
 /* Each side polls its flags, so they lie apart from what the other side works on. */
@@ -80,6 +81,7 @@ struct worker {
     struct fairness fairness;
     struct quiet quiet;
     struct device_figures figures;
+    struct failure loss; /* constant once the figures say `is_lost`, and then the loop's to read */
     int turn_count;
     uint64_t busy_since_ns;
     uint64_t alarm_ns; /* a retry that a sleeping thread has been told of */

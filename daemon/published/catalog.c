@@ -29,7 +29,7 @@ void publication_keep(struct publication *publication, int device, struct buffer
         buffer_share_for(buffer, &publication->shelf->user->account, &publication->guest);
 }
 
-static void unload(struct publication *publication)
+void publication_unload(struct publication *publication)
 {
     for (int i = 0; i < device_count(publication->shelf->catalog); i++) {
         if (publication->copies[i] && publication->copies[i] != publication->home)
@@ -44,7 +44,7 @@ void publication_release(struct publication *publication)
 {
     if (!publication || --publication->references > 0)
         return;
-    unload(publication);
+    publication_unload(publication);
     free(publication);
 }
 
@@ -102,7 +102,7 @@ bool shelf_unload_idle(struct shelf *shelf)
     struct publication *publication;
     TAILQ_FOREACH (publication, &shelf->publications, link) {
         if (publication->is_persisted && is_idle(publication)) {
-            unload(publication);
+            publication_unload(publication);
             return true;
         }
     }

@@ -87,6 +87,9 @@ void publication_release(struct publication *publication); /* takes NULL */
 /* Makes the buffer its home, with a share of its own. */
 void publication_keep(struct publication *publication, int device, struct buffer *buffer);
 
+/* Forgets its copies. Those who have attached one keep it. */
+void publication_unload(struct publication *publication);
+
 /* The device of its home, or DEFAULT_DEVICE. */
 int publication_device(const struct publication *publication);
 

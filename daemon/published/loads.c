@@ -140,6 +140,8 @@ void task_attach(struct task *task)
     task->publication = found;
     if (found)
         found->references++;
+    if (must_load && found->is_persisted && found->home && found->home->device->loss)
+        publication_unload(found);
     if (!must_load)
         task_finish(task);
     else if (found->home)

@@ -49,7 +49,7 @@ ad_status handle_kill(struct session *session, const struct message *message, st
 }
 
 /* A snapshot that waits for its child is a session to come. */
-static uint64_t count_unfinished(const struct service *service)
+uint64_t count_unfinished_sessions(const struct service *service)
 {
     uint64_t count = snapshots_unclaimed(&service->snapshots);
     const struct session *session;
@@ -76,7 +76,7 @@ ad_status handle_drain(struct session *session, const struct message *message, s
     write_map(writer, 4);
     write_string(writer, "draining");
     write_bool(writer, service->is_draining);
-    write_uint_entry(writer, "sessions", count_unfinished(service));
+    write_uint_entry(writer, "sessions", count_unfinished_sessions(service));
     write_uint_entry(writer, "detached", (uint64_t)service->detached_count);
     write_uint_entry(writer, "unpersisted", catalog_count_unpersisted(&service->catalog));
     session_send(session);

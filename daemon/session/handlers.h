@@ -47,4 +47,7 @@ void hello_complete(struct session *session, struct arrays *arrays);
 ad_status handle_notification(struct session *session, const struct message *message,
                               bool *is_simple, struct error *fault);
 
+/* Those that a drain or a restart waits for. */
+uint64_t count_unfinished_sessions(const struct service *service);
+
 #endif

@@ -4,6 +4,7 @@
 #include "daemon/session/handlers.h"
 #include "daemon/session/placement.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 static void write_devices(struct writer *writer, const struct registry *registry)
@@ -11,8 +12,9 @@ static void write_devices(struct writer *writer, const struct registry *registry
     write_array(writer, (size_t)registry->list.count);
     for (int i = 0; i < registry->list.count; i++) {
         const struct device *device = registry->devices[i];
-        write_map(writer, 5);
+        write_map(writer, 6);
         write_string_entry(writer, "name", device->name);
+        write_string_entry(writer, "error", device->loss);
         write_string_entry(writer, "description", device->info.description);
         write_uint_entry(writer, "memory_bytes", device->info.memory_bytes);
         write_string(writer, "float64");
@@ -95,6 +97,8 @@ static ad_status identify(struct session *session, const msgpack_object *text,
             "a TCP connection needs a token; set ARRAYD_TOKEN to one from `arrayctl token add`");
     const struct token *token =
         tokens_match(session->service->tokens, text->via.str.ptr, text->via.str.size);
+    if (!token && errno == ENOMEM)
+        return error_no_memory(error);
     if (!token)
         return error_set(error, AD_ERROR_DENIED, "the token is wrong or has been revoked");
     memcpy(name, token->user, USER_NAME_BYTES);

@@ -10,6 +10,7 @@ enum { MOST_USERS_NAMED = 256 };
 
 /* clang-format off */
 #define DEVICE_METRICS(X)                                                                         \
+    X("lost", device->loss != NULL, "Whether the device does no more work until a restart.")      \
     X("limit_bytes", device->limit, "The most memory that arrays may take on the device.")        \
     X("used_bytes", figures.usage.bytes_in_use, "Device memory that holds arrays.")               \
     X("cached_bytes", figures.usage.bytes_cached, "Device memory that is kept for reuse.")        \

@@ -32,12 +32,12 @@ int placement_choose(const struct service *service)
     bool has_weighed = false;
     int best = registry->list.preferred;
     for (int i = best + 1; i < registry->list.count; i++) {
-        if (!are_alike(registry->devices[i], registry->devices[best]))
+        if (registry->devices[i]->loss || !are_alike(registry->devices[i], registry->devices[best]))
             continue;
         if (!has_weighed)
             weigh(service, loads);
         has_weighed = true;
-        if (loads[i] < loads[best])
+        if (loads[i] < loads[best] || registry->devices[best]->loss)
             best = i;
     }
     return best;

@@ -6,8 +6,9 @@ void write_device_figures(struct writer *writer, struct device *device, size_t m
 {
     const struct device_figures figures = device_figures(device);
     const struct pool_usage *usage = &figures.usage;
-    write_map(writer, 18 + more);
+    write_map(writer, 19 + more);
     write_string_entry(writer, "name", device->name);
+    write_string_entry(writer, "error", device->loss);
     write_uint_entry(writer, "bytes_in_use", usage->bytes_in_use);
     write_uint_entry(writer, "buffers_in_use", usage->buffers_in_use);
     write_uint_entry(writer, "bytes_allocated", usage->bytes_in_use + usage->bytes_cached);
