@@ -10,6 +10,11 @@ enum { COUNTERS = 1000 };
 void scene_start(struct scene *scene, const char *const *flags)
 {
     daemon_start(&scene->daemon, flags);
+    scene_enter(scene);
+}
+
+void scene_enter(struct scene *scene)
+{
     raw_start(&scene->admin, scene->daemon.address, NULL);
     scene->bystander = daemon_connect(&scene->daemon);
     scene->counters = ad_arange(scene->bystander, 0, COUNTERS, 1, AD_INT64, NULL);

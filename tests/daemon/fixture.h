@@ -19,6 +19,7 @@ struct scene {
 };
 
 void scene_start(struct scene *scene, const char *const *flags);
+void scene_enter(struct scene *scene); /* the same, for a daemon that has been launched */
 
 /* Requires the bystander to compute a right result from the array that it holds. */
 void scene_check(struct scene *scene);

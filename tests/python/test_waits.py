@@ -148,6 +148,14 @@ def test_the_daemons_death_ends_a_wait(xp, process):
         float(endless(xp))
 
 
+@pytest.mark.parametrize("wait", WAITS.values(), ids=WAITS)
+def test_the_daemons_death_ends_every_kind_of_wait(xp, process, wait):
+    x = xp.arange(4)
+    freeze(process)
+    with later(process.kill), pytest.raises(ConnectionError, match="lost the daemon"):
+        wait(xp, x)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_forks_while_other_threads_wait(xp):
     x, done = xp.arange(300_000), threading.Event()

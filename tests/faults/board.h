@@ -1,0 +1,38 @@
+/* What a test shares with the injectors in its daemon: a mapped file, named by BOARD_VARIABLE. */
+#ifndef TESTS_FAULTS_BOARD_H
+#define TESTS_FAULTS_BOARD_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#define BOARD_VARIABLE "ARRAYD_TEST_BOARD"
+
+enum fault {
+    FAULT_HOST,          /* an allocation, a mapping or a thread, of our own code or libc's */
+    FAULT_TLS,           /* an allocation of OpenSSL's */
+    FAULT_DESCRIPTOR,    /* a call that gives one */
+    FAULT_DISK,          /* a call that reads or changes a file or a folder */
+    FAULT_COMPILATION,   /* of an OpenCL program */
+    FAULT_OPENCL,        /* a command for an OpenCL queue */
+    FAULT_DEVICE_MEMORY, /* this and the rest are the mock card's */
+    FAULT_LAUNCH,        /* a copy, a program, a product or a routine, at its call */
+    FAULT_LATE,          /* the same, but only `finish` tells */
+    FAULT_LOSS,          /* any call, and all on that card from then on */
+    FAULT_COUNT
+};
+
+/* Of the calls that are counted from 0, those from `first` to just before `end` fail. */
+struct plan {
+    _Atomic long calls, first, end;
+};
+
+struct board {
+    struct plan plans[FAULT_COUNT];
+    _Atomic long device_blocks; /* that the mock cards have given out and not had back */
+};
+
+/* preload.c has these in the daemon. */
+__attribute__((visibility("default"))) extern struct board *fault_board;
+__attribute__((visibility("default"))) bool fault_strikes(enum fault fault);
+
+#endif
