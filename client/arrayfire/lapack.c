@@ -15,6 +15,8 @@ ad_array *lapack_matrices(af_array in)
 ad_array *lapack_matrix(af_array in)
 {
     ad_array *x = lapack_matrices(in);
+    if (ad_size(x) == 0)
+        return ad_reshape(x, AD_SHAPE(0, 0));
     return call_require(dims_extent(x, 2) == 1 && dims_extent(x, 3) == 1, AF_ERR_BATCH,
                         "it takes one matrix, and no batch")
                ? ad_squeeze(x, AD_AXES(0, 1))

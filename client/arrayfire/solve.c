@@ -84,8 +84,6 @@ AF_API af_err af_det(double *real, double *imag, af_array in)
 {
     call_begin(__func__);
     ad_array *x = lapack_matrix(in);
-    if (ad_size(x) == 0)
-        x = ad_reshape(x, AD_SHAPE(0, 0));
     return dims_require_square(x) ? call_give_number(real, imag, ad_det(x)) : call_end();
 }
 

@@ -114,6 +114,13 @@ def test_a_singular_system_fails_when_it_is_read(af):
     assert af.det(NUMBER, np.ones((2, 2))) == 0
 
 
+def test_an_empty_array_is_an_empty_matrix(af):
+    x = np.empty(0)
+    assert (af.det(NUMBER, x), af.rank(c_uint, x, 0.1)) == (1, 0)
+    factors = [part for f in (af.lu, af.qr, af.svd) for part in f(OUT, OUT, OUT, x)]
+    assert [part.size for part in [*factors, af.inverse(OUT, x, NONE)]] == [0] * 10
+
+
 @two_types
 @every_shape
 def test_lu(af, dtype, m, n):
