@@ -42,6 +42,7 @@ target_link_options(test_fuzz_session PRIVATE LINKER:--wrap=device_start,--wrap=
 
 fuzz_target(messages SOURCES messages.c LIBRARIES)
 fuzz_target(addresses SOURCES addresses.c LIBRARIES)
+fuzz_target(config SOURCES config.c LIBRARIES daemon_admin)
 
 add_library(fuzz_script OBJECT script.c)
 target_link_libraries(fuzz_script PUBLIC harness)
@@ -49,3 +50,4 @@ target_link_options(fuzz_script PUBLIC LINKER:--wrap=dial,--wrap=patience_poll
     LINKER:--wrap=transport_connect,--wrap=transport_send,--wrap=transport_receive)
 fuzz_target(replies SOURCES replies.c LIBRARIES client_core fuzz_script)
 fuzz_target(arrayctl SOURCES arrayctl.c LIBRARIES commands client_core fuzz_script)
+fuzz_target(npy SOURCES npy.c LIBRARIES client_core fuzz_script)
