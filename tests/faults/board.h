@@ -7,6 +7,8 @@
 
 #define BOARD_VARIABLE "ARRAYD_TEST_BOARD"
 
+enum { MOST_CARDS = 16 };
+
 enum fault {
     FAULT_HOST,          /* an allocation, a mapping or a thread, of our own code or libc's */
     FAULT_TLS,           /* an allocation of OpenSSL's */
@@ -28,6 +30,7 @@ struct plan {
 
 struct board {
     struct plan plans[FAULT_COUNT];
+    int more_cards;             /* than two, for a daemon that starts */
     _Atomic long device_blocks; /* that the mock cards have given out and not had back */
 };
 

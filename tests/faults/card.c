@@ -1,4 +1,4 @@
-/* A backend module with two mock cards, which compute with the CPU module and fail as the board
+/* A backend module with mock cards, which compute with the CPU module and fail as the board
  * says. New memory holds rubbish, so that a result shows if its launch was left out. */
 #include "backends/backend.h"
 #include "tests/faults/board.h"
@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CARDS = 2 };
-
 struct mock {
     struct context *inner;
     int ordinal;
@@ -18,7 +16,7 @@ struct mock {
 };
 
 static const struct backend *cpu;
-static _Atomic bool lost[CARDS];
+static _Atomic bool lost[MOST_CARDS];
 
 static struct mock *mock_of(const struct context *context)
 {
@@ -59,7 +57,7 @@ static ad_status probe(const struct backend_options *options, struct device_info
     if (cpu->probe(options, devices, capacity, count, error) != AD_OK)
         return error->status;
     devices[0].is_gpu = true;
-    for (*count = 0; *count < CARDS; ++*count) {
+    for (*count = 0; *count < 2 + fault_board->more_cards; ++*count) {
         devices[*count] = devices[0];
         snprintf(devices[*count].identity, sizeof devices->identity, "mock %d", *count);
     }

@@ -115,30 +115,52 @@ static void the_grace_period_ends_the_sessions(void **state)
     remove_folder(rig.scene.daemon.folder);
 }
 
-/* Each loss takes a new daemon, so this keeps to the steps that call the backend from elsewhere. */
+/* Each run loses another card, and a daemon that has none left is replaced. */
+static void next_card(int *card)
+{
+    if (++*card == MOST_CARDS) {
+        rig_leave();
+        assert_int_equal(rig_await_exit(), EXIT_DEVICE_LOST);
+        assert_int_equal(rig.board->device_blocks, 0);
+        rig_launch("cpu", FLAGS(SCENARIO_FLAGS));
+        *card = 0;
+    }
+    char name[32];
+    snprintf(name, sizeof name, "cuda:%d", *card);
+    setenv("ARRAYD_TEST_DEVICE", name, 1);
+}
+
 static void it_may_come_at_any_call(void **state)
 {
     (void)state;
-    static const char *const names[] = {"spill", "persist"};
+    static const char *const names[] = {"spill", "persist", "factorise", "move"};
+    rig_start("cpu", NULL);
+    rig_leave();
+    daemon_terminate(&rig.scene.daemon);
+    rig.board->more_cards = MOST_CARDS - 2;
+    rig_launch("cpu", FLAGS(SCENARIO_FLAGS));
+    int card = -1;
     for (size_t i = 0; i < COUNT(names); i++) {
         long first = 0;
-        for (;; first++) {
+        for (bool has_struck = true; has_struck; first++) {
             struct error error;
-            rig_start(CARD, FLAGS(SCENARIO_FLAGS));
+            next_card(&card);
             rig_arm(FAULT_LOSS, first, 1);
-            if (step_run(step_named(names[i]), &error) != AD_OK)
-                assert_contains(error.text, LOSS);
-            if (!rig_disarm(FAULT_LOSS))
-                break;
-            assert_fails(ad_eval(1, &rig.scene.counters), AD_ERROR_BACKEND, LOSS);
-            rig_leave();
-            expect_exit();
-            remove_folder(rig.scene.daemon.folder);
+            const ad_status status = step_run(step_named(names[i]), &error);
+            has_struck = rig_disarm(FAULT_LOSS);
+            if (status != AD_OK) {
+                assert_true(has_struck);
+                assert_contains(error.text, " is lost, and its arrays with it");
+            }
+            assert_int_equal(step_run(step_named("fuse"), &error),
+                             has_struck ? AD_ERROR_BACKEND : AD_OK);
+            scene_check(&rig.scene);
         }
         assert_true(first > 3);
-        rig_leave();
-        daemon_stop(&rig.scene.daemon);
     }
+    rig_leave();
+    daemon_terminate(&rig.scene.daemon);
+    remove_folder(rig.scene.daemon.folder);
 }
 
 int main(void)

@@ -1,8 +1,9 @@
 /* Every kind of fault at every point of the scenario, in one daemon. */
 #include "tests/faults/sweep.h"
 
-/* Enough to meet the code that deals with the first fault, and few enough for retries to pass. */
-enum { BURST = 8 };
+/* Enough to meet the code that deals with the first fault. A remote client waits ever longer
+ * between its attempts, so it gets few. */
+enum { BURST = 8, REMOTE_BURST = 2 };
 
 static int set_up(void **state)
 {
@@ -27,7 +28,8 @@ static void sweep_steps(enum fault fault, unsigned traits, long count)
     for (const struct step *step = steps; step->name; step++) {
         if (traits && !(step->traits & traits))
             continue;
-        const long runs = sweep(step, fault, count);
+        const long runs =
+            sweep(step, fault, count > 1 && (step->traits & REMOTE) ? REMOTE_BURST : count);
         if (runs == 0)
             fail_msg("%s met no fault", step->name);
         total += runs;

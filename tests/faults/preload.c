@@ -60,9 +60,11 @@ static bool is_ours(const char *module)
            strstr(module, "/libxxhash") || strstr(module, "/libc.so");
 }
 
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_spared;
+
 static bool refuses(enum fault fault, int cause, void *caller)
 {
-    if (!is_armed(fault))
+    if (!is_armed(fault) || is_spared)
         return false;
     const char *module = module_of(caller);
     const bool counts = fault == FAULT_TLS ? strstr(module, "/libcrypto") != NULL : is_ours(module);
@@ -153,6 +155,16 @@ static void *find_real(const char *name)
 #pragma GCC visibility push(default)
 LIBC_CALLS(INTERPOSE)
 OPENCL_CALLS(INTERPOSE)
+
+/* The sanitizers call this for each new thread, and abort if it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    is_spared = true;
+    __typeof__(pthread_getattr_np) *real = find_real("pthread_getattr_np");
+    const int result = real(thread, attributes);
+    is_spared = false;
+    return result;
+}
 
 int open(const char *path, int flags, ...)
 {
