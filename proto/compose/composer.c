@@ -110,12 +110,22 @@ static ad_status finish(struct composer *c)
     return c->has_failed ? error_prefix(&c->error, op_table[c->op].name) : AD_OK;
 }
 
+/* Numbers alone would not say on which device the result belongs. */
+static bool check_operands(struct composer *c, const struct call *call)
+{
+    for (int i = 0; i < call_argument_count(call); i++)
+        if (call_argument(call, i)->kind == ARGUMENT_ARRAY)
+            return true;
+    return composer_require(c, !strchr(op_table[call->op].signature, 'o'), AD_ERROR_TYPE,
+                            "one operand must be an array");
+}
+
 ad_status composer_run(struct composer *composer, const struct call *call)
 {
     struct error error;
     start(composer, call);
     if (composer_check(composer, call_check_parameters(call, &error), &error) &&
-        bind_call(composer, call))
+        check_operands(composer, call) && bind_call(composer, call))
         compositions[call->op](composer, call);
     return finish(composer);
 }
