@@ -25,6 +25,8 @@ export ASAN_OPTIONS=intercept_tls_get_addr=0 UBSAN_OPTIONS=print_stacktrace=1
 launcher=()
 setarch -R true 2>/dev/null && launcher=(setarch -R)
 
+interrupted=72 # libFuzzer's status after Ctrl-C
+
 explore() {
     local name=$1 folder=$tree/fuzz/$1 status=0 TIMEFORMAT='processor time: %0U s + %0S s'
     local command=("${launcher[@]}" "$tree/tests/bin/test_fuzz_$name")
@@ -37,7 +39,7 @@ explore() {
     if ((status == 0)); then
         echo "$name: $(sed -En 's/^#([0-9]+).*DONE +cov: ([0-9]+).*/\1 inputs, \2 edges/p' \
             "$folder/log"), $(tail -n 1 "$folder/log")"
-    else
+    elif ((status != interrupted)); then
         echo "$name: FAILED, see $folder/log. To run an input again: ${command[*]} FILE"
     fi
     return "$status"

@@ -258,7 +258,8 @@ void arguments_make(struct dice *dice, struct slots *slots, enum op op, struct m
     struct maker maker = {.dice = dice, .slots = slots, .made = made, .subject = &other->layout};
     call_init(&made->call, op);
     made->call.arrays = made->arrays;
-    made->call.device = other->device;
+    if (strchr(op_table[op].signature, 'd'))
+        made->call.device = other->device;
     bool is_optional = false;
     for (const char *letter = op_table[op].signature; *letter; letter++) {
         is_optional |= *letter == '|';

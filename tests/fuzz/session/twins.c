@@ -14,6 +14,7 @@ enum { MOST_REQUESTS = 100 };
 
 struct answer {
     bool has_come, has_succeeded;
+    bool is_wrong; /* it failed because of the operations or their data, not for lack of anything */
     uint64_t digest; /* an integer is its own */
 };
 
@@ -132,7 +133,10 @@ static bool receive(struct side *side)
     const struct expectation *expected = &expectations[message->id];
     struct answer *answer = &side->answers[message->id];
     assert_false(answer->has_come);
-    *answer = (struct answer){true, error->status == AD_OK, message->result.via.u64};
+    const bool is_accident = error->status == AD_ERROR_MEMORY || error->status == AD_ERROR_LIMIT ||
+                             error->status == AD_ERROR_INTERRUPTED;
+    *answer = (struct answer){true, error->status == AD_OK, error->status != AD_OK && !is_accident,
+                              message->result.via.u64};
     if (answer->has_succeeded && expected->kind == EXPECT_REFUSAL)
         fail_msg("request %" PRIu32 " succeeded after a call that a client refuses", message->id);
     if (answer->has_succeeded && expected->kind == EXPECT_DESCRIPTION)
@@ -140,6 +144,11 @@ static bool receive(struct side *side)
     if (expected->kind == EXPECT_AGREEMENT && message->result.type == MSGPACK_OBJECT_BIN)
         answer->digest = digest_of(message->result.via.bin, expected->type.dtype);
     return true;
+}
+
+static bool contradicts(const struct answer *a, const struct answer *b)
+{
+    return a->has_succeeded && (b->has_succeeded ? a->digest != b->digest : b->is_wrong);
 }
 
 void twins_settle(void)
@@ -152,8 +161,8 @@ void twins_settle(void)
     }
     for (uint32_t id = 1; id <= request_count; id++) {
         const struct answer *own = &session->answers[id], *other = &twin->answers[id];
-        if (expectations[id].kind == EXPECT_AGREEMENT && own->has_succeeded &&
-            other->has_succeeded && own->digest != other->digest)
+        if (expectations[id].kind == EXPECT_AGREEMENT &&
+            (contradicts(own, other) || contradicts(other, own)))
             fail_msg("the session and its twin differ in request %" PRIu32, id);
     }
     request_count = 0;
