@@ -3,7 +3,7 @@ function(arrayd_backend name)
     add_library(backend_${name} MODULE ${ARGN})
     set_target_properties(backend_${name} PROPERTIES
         PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/arrayd)
-    # The CUDA toolkit is seldom on the loader's path.
+    # Debian keeps each build of OpenBLAS in a folder of its own.
     set_target_properties(backend_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     target_link_libraries(backend_${name} PRIVATE proto)
 endfunction()

@@ -32,6 +32,9 @@ target_link_libraries(cuda_compiler PUBLIC proto ${CUDA_nvrtc_LIBRARY})
 arrayd_backend(cuda courier.c cuda.c gemm.c pinning.c program.c)
 target_link_libraries(backend_cuda PRIVATE
     kernel cuda_compiler cuda_radix ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
+# The toolkit is seldom on the loader's path, though CMake takes it to be.
+cmake_path(GET CUDA_cudart_LIBRARY PARENT_PATH toolkit_libraries)
+set_target_properties(backend_cuda PROPERTIES INSTALL_RPATH ${toolkit_libraries})
 
 # For any other card, or another NVRTC, the daemon compiles the interpreter at its first start.
 set(ARRAYD_INTERPRETER_ARCHITECTURES 80 90

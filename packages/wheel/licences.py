@@ -84,6 +84,9 @@ def copy_texts(origin: Origin, folder: Path) -> None:
         sys.exit(f"{copyright_file} is missing; install {origin.package} with its documents")
     shutil.copyfile(copyright_file, folder / f"{origin.source}.copyright")
     cited = re.findall(r"/usr/share/common-licenses/[\w.-]*\w", copyright_file.read_text())
+    # GCC's file cites only the newest LGPL.
+    if origin.licence.startswith("LGPL-2.1"):
+        cited.append("/usr/share/common-licenses/LGPL-2.1")
     for path in map(Path, cited):
         shutil.copyfile(path, folder / path.name)
 

@@ -73,7 +73,8 @@ def service(machine, installation, dist):
     machine.run("""usermod -aG arrayd nobody
         install -d -o arrayd /run/arrayd /var/lib/arrayd /var/cache/arrayd""")
     backends = "cpu,opencl" if dist else "cpu"
-    folders = "XDG_STATE_HOME=/var/lib XDG_CACHE_HOME=/var/cache"
+    variables = machine.run("sed -n 's/^Environment=//p' /lib/systemd/system/arrayd.service")
+    folders = " ".join(variables.split()).replace("%S", "/var/lib").replace("%C", "/var/cache")
     machine.start_daemon(f"{folders} {DAEMON} --socket-group arrayd --backend {backends}", "arrayd")
     machine.run(BUILDS["pkg-config-c"])
 

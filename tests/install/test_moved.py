@@ -68,6 +68,14 @@ def test_only_the_units_name_a_place(request, moved):
         assert not [place for place in places if bytes(place) + b"/" in data], file
 
 
+def test_the_cuda_backend_knows_where_its_toolkit_is(moved):
+    module = moved / "lib/arrayd/cuda.so"
+    if not module.exists():
+        pytest.skip("it was not built")
+    folders = re.search(r"path: \[(.*)\]", output("readelf", "--dynamic", module))[1].split(":")
+    assert any(list(Path(folder).glob("libcudart.so.*")) for folder in folders)
+
+
 def test_the_library_exports_what_its_headers_declare(moved):
     library = moved / "lib/libarrayd.so"
     assert "soname: [libarrayd.so.0]" in output("readelf", "--dynamic", library)
