@@ -4,6 +4,14 @@
 
 enum { COPY_SLICE_BYTES = 32 << 20 };
 
+ad_status execution_finish(struct execution *execution, struct error *error)
+{
+    const ad_status status = execution->backend->finish(execution->context, error);
+    if (status != AD_OK && execution->late.status == AD_OK)
+        execution->late = *error;
+    return status;
+}
+
 int64_t job_slice_count(const struct job *job)
 {
     switch (job->kind) {
@@ -132,7 +140,7 @@ static ad_status run_routine(struct execution *execution, const struct job *job,
         status = backend->run_routine(context, &routine, memory, error);
     else if (backend->run_library)
         status = backend->run_library(context, &routine, memory, error);
-    else
+    else if ((status = execution_finish(execution, error)) == AD_OK) /* the detour finishes too */
         status = detour_run(&execution->detour, backend, context, &routine, memory, error);
     return status == AD_OK ? AD_OK : error_prefix(error, whole->purpose);
 }
@@ -143,7 +151,7 @@ static ad_status run_check(struct execution *execution, struct error *error)
     ad_status status =
         execution->backend->download(execution->context, execution->memory[0], 0, &holds, 1, error);
     if (status == AD_OK)
-        status = execution->backend->finish(execution->context, error);
+        status = execution_finish(execution, error);
     execution->holds = holds;
     return status;
 }

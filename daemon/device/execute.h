@@ -12,7 +12,12 @@ struct execution {
     struct detour detour;
     void *memory[PROGRAM_MAX_OPERANDS]; /* by access */
     bool holds;                         /* what a check found */
+    struct error late;                  /* the turn's first from `finish`, unless it is AD_OK */
 };
+
+/* Waits for the context's work. The backend reports a failure only once, and it may be that of any
+ * job in the turn, so it is also kept as `late`. */
+ad_status execution_finish(struct execution *execution, struct error *error);
 
 int64_t job_slice_count(const struct job *job);
 

@@ -152,9 +152,10 @@ static void end_turn(struct executor *executor)
     struct worker *worker = executor->worker;
     struct schedule *schedule = &worker->schedule;
     struct error error;
-    if (provision_finish(executor, &error) != AD_OK) {
+    provision_finish(executor, &error);
+    if (executor->execution.late.status != AD_OK) {
         /* There is no telling which job it was, so all that ran are suspect. */
-        struct failure *failure = diagnose(executor, &error);
+        struct failure *failure = diagnose(executor, &executor->execution.late);
         struct job *job;
         TAILQ_FOREACH (job, &executor->turn.jobs, turn_link)
             if (job->access_count > 0)
@@ -214,6 +215,7 @@ static void run_turn(struct executor *executor, struct choice choice, struct err
     struct schedule *schedule = &worker->schedule;
     struct execution *execution = &executor->execution;
     struct turn *turn = &executor->turn;
+    execution->late.status = AD_OK;
     if (worker->turn_count++ == 0)
         worker->busy_since_ns = schedule->now_ns;
     while (choice.job) {

@@ -57,8 +57,7 @@ ad_status provision_finish(struct executor *executor, struct error *error)
 {
     struct execution *execution = &executor->execution;
     unlock_and_release(executor);
-    const ad_status status =
-        execution->context ? execution->backend->finish(execution->context, error) : AD_OK;
+    const ad_status status = execution->context ? execution_finish(execution, error) : AD_OK;
     lock(executor);
     executor->has_released = false;
     executor->turn.stream.finishes++;

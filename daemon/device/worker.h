@@ -81,13 +81,13 @@ struct worker {
     struct fairness fairness;
     struct quiet quiet;
     struct device_figures figures;
-    struct failure loss; /* constant once the figures say `is_lost`, and then the loop's to read */
     int turn_count;
     uint64_t busy_since_ns;
     uint64_t alarm_ns; /* a retry that a sleeping thread has been told of */
     struct executor executors[MOST_TURNS];
     int executor_count, open_count;
     int opening_count; /* of the threads that worker_open_more has started; no turn starts before */
+    struct failure loss; /* constant once the figures say `is_lost`, and then the loop's to read */
 };
 
 /* Initialises all of the mailbox but `wakeup`. */

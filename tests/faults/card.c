@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct mock {
     struct context *inner;
@@ -39,6 +40,8 @@ static bool launches(struct context *context, struct error *error)
         error_format(error, AD_ERROR_BACKEND, "the launch failed");
     const bool fails_late = error->status == AD_OK && fault_strikes(FAULT_LATE);
     mock->has_failed_late |= fails_late;
+    if (fails_late)
+        usleep(2000); /* so that the next jobs come in time for this turn */
     return error->status == AD_OK && !fails_late;
 }
 
@@ -57,6 +60,7 @@ static ad_status probe(const struct backend_options *options, struct device_info
     if (cpu->probe(options, devices, capacity, count, error) != AD_OK)
         return error->status;
     devices[0].is_gpu = true;
+    devices[0].slice_instructions = 1 << 20;
     for (*count = 0; *count < 2 + fault_board->more_cards; ++*count) {
         devices[*count] = devices[0];
         snprintf(devices[*count].identity, sizeof devices->identity, "mock %d", *count);

@@ -71,6 +71,24 @@ ad_status step_multiply(ad_session *session)
     return expect_ramp(ad_matmul(twice_identity(session), x), 0, 2);
 }
 
+/* The check of the indices waits for the device, and so for unrelated work before it. */
+ad_status step_overlap(ad_session *session)
+{
+    ad_array *unrelated = ramp(session, SIDE);
+    ad_array *places = ad_arange(session, 0, SIDE, 1, AD_INT64, NULL);
+    const ad_status status = expect_ramp(ad_take(ramp(session, SMALL), places, 0), 0, 1);
+    const ad_status later = expect_ramp(unrelated, 0, 1);
+    return later == AD_OK ? status : later;
+}
+
+/* A mock card takes it in slices, and then adds their results. */
+ad_status step_reduce(ad_session *session)
+{
+    enum { ROWS = 3 << 12 };
+    ad_array *rows = ad_broadcast_to(ramp(session, SMALL), AD_SHAPE(ROWS, SMALL));
+    return expect_ramp(ad_sum(rows, AD_ALL_AXES, 0), 0.5 * ROWS * SMALL * (SMALL - 1), 0);
+}
+
 ad_status step_sort(ad_session *session)
 {
     return expect_ramp(ad_sort(ad_negative(ramp(session, SMALL)), 0, false), 1 - SMALL, 1);

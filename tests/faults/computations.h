@@ -18,6 +18,8 @@ ad_status step_transfer(ad_session *session);
 ad_status step_fuse(ad_session *session);
 ad_status step_update(ad_session *session);
 ad_status step_pick(ad_session *session);
+ad_status step_overlap(ad_session *session);
+ad_status step_reduce(ad_session *session);
 ad_status step_multiply(ad_session *session);
 ad_status step_sort(ad_session *session);
 ad_status step_transform(ad_session *session);

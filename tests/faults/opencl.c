@@ -32,6 +32,15 @@ static void each_compilation_fails_once(void **state)
     assert_contains(daemon_log(&rig.scene.daemon), "cannot compile a kernel");
 }
 
+/* The step is new, so this goes through the making of its kernels, and through the host. */
+static void each_host_allocation_fails(void **state)
+{
+    (void)state;
+    rig.board->spares_libc = true;
+    print_message("%ld runs met a fault\n", sweep(step_named("transform"), FAULT_HOST, 1));
+    assert_true(figure_now(&rig.scene.admin, DEVICE, "host_detours") > 0);
+}
+
 static void a_failed_command_is_no_loss(void **state)
 {
     (void)state;
@@ -82,6 +91,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_compilation_fails_once),
+        cmocka_unit_test(each_host_allocation_fails),
         cmocka_unit_test(a_failed_command_is_no_loss),
         cmocka_unit_test(a_corrupt_cache_is_rebuilt_even_without_a_disk),
         cmocka_unit_test(a_driver_that_keeps_failing_is_a_loss),

@@ -192,6 +192,8 @@ const struct step steps[] = {
     {"fuse", step_fuse, COMPUTES, NULL},
     {"update", step_update, COMPUTES, NULL},
     {"pick", step_pick, COMPUTES, NULL},
+    {"overlap", step_overlap, COMPUTES, NULL},
+    {"reduce", step_reduce, COMPUTES, NULL},
     {"multiply", step_multiply, COMPUTES, NULL},
     {"sort", step_sort, COMPUTES, NULL},
     {"transform", step_transform, COMPUTES, NULL},
