@@ -30,7 +30,7 @@ struct plan {
 
 struct board {
     struct plan plans[FAULT_COUNT];
-    bool spares_libc; /* whose callers may be a driver, which aborts */
+    bool spares_libc;           /* whose callers may be a driver, which aborts */
     int more_cards;             /* than two, for a daemon that starts */
     _Atomic long device_blocks; /* that the mock cards have given out and not had back */
 };

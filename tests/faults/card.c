@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_RUBBISH = 2 << 20 };
+
 struct mock {
     struct context *inner;
     int ordinal;
@@ -97,7 +99,7 @@ static ad_status allocate(struct context *context, size_t bytes, void **memory, 
         return error_set(error, AD_ERROR_MEMORY, "out of device memory");
     if (cpu->allocate(mock_of(context)->inner, bytes, memory, error) != AD_OK)
         return error->status;
-    memset(*memory, 0x5a, bytes);
+    memset(*memory, 0x5a, bytes < MOST_RUBBISH ? bytes : MOST_RUBBISH);
     fault_board->device_blocks++;
     return AD_OK;
 }

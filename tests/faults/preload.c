@@ -57,7 +57,8 @@ static const char *module_of(void *code)
 static bool is_ours(const char *module)
 {
     return !module[0] || strstr(module, "/lib/arrayd/") || strstr(module, "/libmsgpack") ||
-           strstr(module, "/libxxhash") || (strstr(module, "/libc.so") && !fault_board->spares_libc);
+           strstr(module, "/libxxhash") ||
+           (strstr(module, "/libc.so") && !fault_board->spares_libc);
 }
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_spared;
