@@ -133,47 +133,70 @@ static bool is_full(const struct schedule *schedule, const struct turn *turn)
 {
     if (!turn || turn->steps == 0)
         return false;
-    const struct lane *first = TAILQ_FIRST(&schedule->lanes);
-    const int scale = first && first == turn->lane && !TAILQ_NEXT(first, link) ? LONE_SCALE : 1;
+    const int scale = schedule_is_alone(schedule, turn->lane) ? LONE_SCALE : 1;
     return turn->steps >= scale * MOST_STEPS ||
            turn->load >= (turn->pace == PACE_SHORT ? scale * short_turn : long_turn) ||
            (turn->has_reply && turn->pace != PACE_SHORT);
 }
 
-struct choice fairness_choose(struct fairness *fairness, struct schedule *schedule,
-                              const struct turn *turn)
+struct search {
+    struct choice best;
+    uint64_t best_ns;     /* its user's virtual time */
+    uint64_t neediest_ns; /* the least of a user with long work that could run */
+    uint64_t retry_ns;
+};
+
+/* Takes the first job of the user's that the turn can have. Short jobs that lack a place get one
+ * within microseconds, so what lies behind a crowd of them can wait for a later search. */
+static void search_share(struct fairness *fairness, struct schedule *schedule,
+                         const struct turn *turn, const struct share *share, struct search *search)
 {
-    struct choice best = {0}, choice;
-    uint64_t retry_ns = UINT64_MAX, best_ns = UINT64_MAX;
-    uint64_t neediest_ns =
-        fairness->running ? virtual_time(fairness, fairness->running) : UINT64_MAX;
-    const struct lane *lane = is_full(schedule, turn) ? NULL : TAILQ_FIRST(&schedule->lanes);
-    for (; lane; lane = TAILQ_NEXT(lane, link)) {
+    enum { CROWD = 16 };
+    const uint64_t own_ns = virtual_time(fairness, share);
+    int short_count = 0;
+    for (const struct lane *lane = TAILQ_FIRST(&share->lanes);
+         lane && own_ns < search->best_ns && short_count < CROWD; lane = TAILQ_NEXT(lane, link)) {
+        struct choice choice;
         if ((lane->turn && lane->turn != turn) ||
-            !assess(fairness, schedule, lane, &choice, &retry_ns))
+            !assess(fairness, schedule, lane, &choice, &search->retry_ns))
             continue;
-        const uint64_t own_ns = virtual_time(fairness, lane->share);
-        if (choice.pace == PACE_LONG && own_ns < neediest_ns)
-            neediest_ns = own_ns;
+        short_count += choice.pace == PACE_SHORT;
+        if (choice.pace == PACE_LONG && own_ns < search->neediest_ns)
+            search->neediest_ns = own_ns;
         /* Memory is pushed out only by a turn that pins none itself. */
-        if (own_ns >= best_ns || !has_place(fairness, turn, lane, choice.pace) ||
+        if (!has_place(fairness, turn, lane, choice.pace) ||
             (choice.demand.lacking_bytes > 0 && turn && turn->steps > 0))
             continue;
         if (choice.pace == PACE_LONG && !fairness->running &&
-            must_yield(fairness, lane->share, schedule->now_ns)) {
-            retry_ns = grace_end(fairness) < retry_ns ? grace_end(fairness) : retry_ns;
+            must_yield(fairness, share, schedule->now_ns)) {
+            if (grace_end(fairness) < search->retry_ns)
+                search->retry_ns = grace_end(fairness);
             fairness->is_waiting = true;
             continue;
         }
-        best = choice;
-        best_ns = own_ns;
+        search->best = choice;
+        search->best_ns = own_ns;
     }
+}
 
-    const bool starts_long = best.pace == PACE_LONG && !fairness->running;
-    if (best_ns > neediest_ns && best_ns - neediest_ns > (starts_long ? 0 : LEAD_NS))
-        best.job = NULL;
-    best.retry_ns = retry_ns;
-    return best;
+struct choice fairness_choose(struct fairness *fairness, struct schedule *schedule,
+                              const struct turn *turn)
+{
+    struct search search = {
+        .best_ns = UINT64_MAX,
+        .neediest_ns = fairness->running ? virtual_time(fairness, fairness->running) : UINT64_MAX,
+        .retry_ns = UINT64_MAX,
+    };
+    const struct share *share = is_full(schedule, turn) ? NULL : TAILQ_FIRST(&schedule->shares);
+    for (; share; share = TAILQ_NEXT(share, link))
+        search_share(fairness, schedule, turn, share, &search);
+
+    const bool starts_long = search.best.pace == PACE_LONG && !fairness->running;
+    if (search.best_ns > search.neediest_ns &&
+        search.best_ns - search.neediest_ns > (starts_long ? 0 : LEAD_NS))
+        search.best.job = NULL;
+    search.best.retry_ns = search.retry_ns;
+    return search.best;
 }
 
 static void leave_pace(struct fairness *fairness, struct turn *turn)

@@ -32,6 +32,8 @@ struct share {
     uint64_t jobs; /* outstanding; the loop's */
 
     /* The worker's: */
+    TAILQ_HEAD(, lane) lanes; /* those with jobs, the next to have a turn first */
+    TAILQ_ENTRY(share) link;
     struct lane errands;   /* downloads that have left their own lanes */
     uint64_t bytes;        /* allocated or spilled, including what is released but still read */
     uint64_t virtual_ns;   /* its device time over its weight */

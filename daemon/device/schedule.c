@@ -4,7 +4,43 @@ void schedule_init(struct schedule *schedule)
 {
     TAILQ_INIT(&schedule->queued);
     TAILQ_INIT(&schedule->ended);
-    TAILQ_INIT(&schedule->lanes);
+    TAILQ_INIT(&schedule->shares);
+}
+
+static void enlist(struct schedule *schedule, struct lane *lane)
+{
+    struct share *share = lane->share;
+    if (TAILQ_EMPTY(&share->lanes)) {
+        TAILQ_INIT(&share->lanes);
+        TAILQ_INSERT_TAIL(&schedule->shares, share, link);
+    }
+    TAILQ_INSERT_TAIL(&share->lanes, lane, link);
+}
+
+static void delist(struct schedule *schedule, struct lane *lane)
+{
+    struct share *share = lane->share;
+    TAILQ_REMOVE(&share->lanes, lane, link);
+    if (TAILQ_EMPTY(&share->lanes))
+        TAILQ_REMOVE(&schedule->shares, share, link);
+}
+
+static void move_to_back(struct schedule *schedule, struct lane *lane)
+{
+    struct share *share = lane->share;
+    TAILQ_REMOVE(&share->lanes, lane, link);
+    TAILQ_INSERT_TAIL(&share->lanes, lane, link);
+    TAILQ_REMOVE(&schedule->shares, share, link);
+    TAILQ_INSERT_TAIL(&schedule->shares, share, link);
+}
+
+static void move_to_front(struct schedule *schedule, struct lane *lane)
+{
+    struct share *share = lane->share;
+    TAILQ_REMOVE(&share->lanes, lane, link);
+    TAILQ_INSERT_HEAD(&share->lanes, lane, link);
+    TAILQ_REMOVE(&schedule->shares, share, link);
+    TAILQ_INSERT_HEAD(&schedule->shares, share, link);
 }
 
 /* The stream that has all the unfinished work on a slot, or NULL if several have some. */
@@ -105,7 +141,7 @@ void schedule_add(struct schedule *schedule, struct job *job)
                         schedule_is_ready(schedule, job, NULL);
     job->queue = passes ? &job->lane->share->errands : job->lane;
     if (TAILQ_EMPTY(&job->queue->jobs))
-        TAILQ_INSERT_TAIL(&schedule->lanes, job->queue, link);
+        enlist(schedule, job->queue);
     TAILQ_INSERT_TAIL(&job->queue->jobs, job, lane_link);
     TAILQ_INSERT_TAIL(&schedule->queued, job, link);
     schedule->needs_sweep |=
@@ -124,8 +160,7 @@ void schedule_claim(struct schedule *schedule, struct job *job, struct turn *tur
 {
     turn->steps++;
     job->queue->turn = turn;
-    TAILQ_REMOVE(&schedule->lanes, job->queue, link);
-    TAILQ_INSERT_TAIL(&schedule->lanes, job->queue, link);
+    move_to_back(schedule, job->queue);
     if (job->turn)
         return;
     job->turn = turn;
@@ -139,7 +174,7 @@ static void leave_queues(struct schedule *schedule, struct job *job)
 {
     TAILQ_REMOVE(&job->queue->jobs, job, lane_link);
     if (TAILQ_EMPTY(&job->queue->jobs))
-        TAILQ_REMOVE(&schedule->lanes, job->queue, link);
+        delist(schedule, job->queue);
     TAILQ_REMOVE(&schedule->queued, job, link);
     job->is_issued = true;
 }
@@ -149,10 +184,8 @@ void schedule_issue(struct schedule *schedule, struct job *job)
     leave_queues(schedule, job);
     /* A backend may fetch a result more cheaply if nothing comes between it and its download. */
     const struct job *next = TAILQ_FIRST(&job->queue->jobs);
-    if (job->kind == JOB_PROGRAM && next && next->kind == JOB_DOWNLOAD) {
-        TAILQ_REMOVE(&schedule->lanes, job->queue, link);
-        TAILQ_INSERT_HEAD(&schedule->lanes, job->queue, link);
-    }
+    if (job->kind == JOB_PROGRAM && next && next->kind == JOB_DOWNLOAD)
+        move_to_front(schedule, job->queue);
     for (int i = 0; i < job->access_count; i++) {
         struct slot *slot = slot_at(&schedule->slots, job, i);
         if (slot && --slot->waiting_count == 0)

@@ -35,9 +35,9 @@ struct schedule {
     struct slots slots;
     struct spill spill;
     uint64_t now_ns;
-    struct job_list queued;   /* all lanes' jobs, oldest first */
-    struct job_list ended;    /* for the loop */
-    TAILQ_HEAD(, lane) lanes; /* those with jobs */
+    struct job_list queued;     /* all lanes' jobs, oldest first */
+    struct job_list ended;      /* for the loop */
+    TAILQ_HEAD(, share) shares; /* those with jobs */
     bool needs_sweep;
 };
 
@@ -72,6 +72,14 @@ void schedule_inherit(struct schedule *schedule, struct job *job);
 
 /* Makes this the outcome of the job and of all that it writes, unless they have failed before. */
 void schedule_fail(struct schedule *schedule, struct job *job, struct failure *failure);
+
+/* Whether this lane has jobs and no other has. */
+static inline bool schedule_is_alone(const struct schedule *schedule, const struct lane *lane)
+{
+    const struct share *share = TAILQ_FIRST(&schedule->shares);
+    return share && !TAILQ_NEXT(share, link) && TAILQ_FIRST(&share->lanes) == lane &&
+           !TAILQ_NEXT(lane, link);
+}
 
 static inline uint64_t schedule_now_ms(const struct schedule *schedule)
 {

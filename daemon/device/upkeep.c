@@ -32,11 +32,6 @@ enum quiet_advice upkeep_run(struct executor *executor, bool has_job, uint64_t *
     return advice;
 }
 
-static bool is_only_one_queued(const struct schedule *schedule, const struct job *job)
-{
-    return TAILQ_FIRST(&schedule->lanes) == job->queue && !TAILQ_NEXT(job->queue, link);
-}
-
 void upkeep_announce(struct executor *executor, const struct job *job)
 {
     struct worker *worker = executor->worker;
@@ -44,6 +39,7 @@ void upkeep_announce(struct executor *executor, const struct job *job)
     if (!can_tend(execution))
         return;
     const bool is_alone = quiet_note_work(&worker->quiet, job->lane, worker->schedule.now_ns) &&
-                          worker->turn_count == 1 && is_only_one_queued(&worker->schedule, job);
+                          worker->turn_count == 1 &&
+                          schedule_is_alone(&worker->schedule, job->queue);
     execution->backend->set_alone(execution->context, is_alone);
 }

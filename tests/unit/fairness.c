@@ -144,12 +144,41 @@ static void short_work_never_queues_behind_long_work(void **state)
     free(world);
 }
 
+/* Every look at a job takes a pass over its buffers. */
+static void a_crowd_of_sessions_costs_few_looks_and_hides_nobody(void **state)
+{
+    (void)state;
+    enum { CROWD = 1000, MOST_LOOKS = 100 }; /* for each job */
+    struct world *world = make_world(1, SLICE_NS, 0);
+    struct client *crowd = calloc(CROWD, sizeof *crowd);
+    assert_non_null(crowd);
+    for (int i = 0; i < CROWD; i++) {
+        lane_init(&crowd[i].lane, NULL, NULL, &world->shares[1]);
+        crowd[i].job_ns = TICK_NS;
+        submit(world, &crowd[i], 0);
+    }
+    world->clients[0].job_ns = TICK_NS;
+    world->clients[0].thinking_ns = 10 * (uint64_t)TICK_NS;
+    for (int i = 2; i < CLIENTS; i++)
+        world->clients[i].due_ns = UINT64_MAX;
+    simulate(world, 3 * (uint64_t)SLICE_NS);
+
+    assert_in_range(world->schedule.slots.pass, CROWD, CROWD * MOST_LOOKS);
+    for (int i = 0; i < CROWD; i++)
+        assert_int_equal(crowd[i].finished, 1);
+    assert_true(world->clients[0].finished > 0 && world->clients[1].finished > 0);
+    assert_true(world->clients[0].longest_wait_ns <= 2 * (uint64_t)TICK_NS);
+    free(crowd);
+    free(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_process_against_eight_gets_its_users_share),
         cmocka_unit_test(the_device_does_not_wait_for_a_slow_thinker),
         cmocka_unit_test(short_work_never_queues_behind_long_work),
+        cmocka_unit_test(a_crowd_of_sessions_costs_few_looks_and_hides_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
