@@ -1,6 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
-foreach(program measure first_result)
+foreach(program measure first_result grow)
     add_executable(${program} ${program}.c)
     target_link_libraries(${program} PRIVATE arrayd_client)
 endforeach()

@@ -20,6 +20,7 @@ import distance
 import network
 import novelty
 import operations
+import scale
 import sharing
 import startup
 import two_cores
@@ -41,6 +42,7 @@ PARTS = {
     "network": network.report,
     "distance": distance.report,
     "sharing": sharing.report,
+    "scale": scale.report,
     "two_cores": two_cores.report,
 }
 GPU_PEERS = ["cupy", "torch", *COMPILING]

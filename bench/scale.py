@@ -1,0 +1,75 @@
+"""Time and peak memory of the daemon and its client, on a job and on one ten times as large."""
+
+import functools
+import statistics
+import subprocess
+
+from libraries import WrongResult
+from results import Score
+from setting import Bench, local_daemon
+
+GROWTH = 10
+ALLOWED_GROWTH = 12.5  # a quarter more, since the smaller job fits caches that the larger does not
+MOST_REPEATS = 3
+WRONG_RESULT = 3  # the exit status of grow.c
+MIB = 2**20
+ROOM = ["--user-host-limit", "4G", "--host-limit", "4G"]  # the defaults depend on the host
+JOBS = {
+    "operations": ("operations without a read", 10**5),
+    "handles": ("live handles", 10**5),
+    "clients": ("clients", 100),
+    "elements": ("elements", 10**7),
+}
+# What grow.c prints, each with its unit and the least that can be told from noise.
+FIGURES = {
+    "Time, s": (1, 0.001),
+    "Daemon CPU, s": (1, 0.001),
+    "Daemon MiB": (MIB, 1),
+    "Client CPU, s": (1, 0.001),
+    "Client MiB": (MIB, 1),
+}
+JUDGED = ["Time, s", "Daemon MiB", "Client MiB"]  # processor time includes spinning
+
+
+def run_once(bench: Bench, job: str, count: int) -> list[float]:
+    """On a new daemon, since a peak cannot be taken back."""
+    with local_daemon(bench.build, [bench.device], ROOM) as daemon:
+        command = [str(bench.build / "bench/grow"), job, str(count), str(daemon.process.pid)]
+        environment = daemon.environment(bench.device)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise (WrongResult if done.returncode == WRONG_RESULT else RuntimeError)(done.stderr)
+    pairs = zip(done.stdout.split(), FIGURES.values(), strict=True)
+    return [float(word) / unit for word, (unit, _) in pairs]
+
+
+def measure(bench: Bench, job: str, usual: int, _: str) -> list[list[float]]:
+    """The two sizes take turns, so that a change of the machine's load meets both."""
+    rounds = [
+        [run_once(bench, job, count) for count in (usual, GROWTH * usual)]
+        for _ in range(min(bench.repeats, MOST_REPEATS))
+    ]
+    return [
+        [statistics.median(figure) for figure in zip(*runs, strict=True)]
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def report(bench: Bench) -> None:
+    table = bench.results.table("Ten times the job", "Job", *FIGURES)
+    for job, (things, count) in JOBS.items():
+        usual = max(1, int(count * bench.size))
+        work, worst = f"Growth to {GROWTH * usual:,} {things}", None
+        if found := bench.attempt(work, "arrayd", functools.partial(measure, bench, job, usual)):
+            growths = [
+                large / max(small, least)
+                for small, large, (_, least) in zip(*found, FIGURES.values(), strict=True)
+            ]
+            table.add(f"{usual:,} {things}", *found[0])
+            table.add(f"{GROWTH * usual:,}", *found[1])
+            table.add("Growth", *growths)
+            worst = max(growths[list(FIGURES).index(name)] for name in JUDGED)
+        verdict = bench.verdict(None if worst is None else worst <= ALLOWED_GROWTH, gpu=False)
+        figure = "" if worst is None else f"{worst:.1f} times"
+        goal = f"at most {ALLOWED_GROWTH:g}"
+        bench.results.scores.append(Score(work, figure, "", None, goal, verdict))
