@@ -1,46 +1,14 @@
 #include "tests/fuzz/session/steps.h"
 
+#include "tests/fuzz/session/idioms.h"
 #include "tests/fuzz/session/operate.h"
 #include "tests/fuzz/session/stage.h"
 #include "tests/fuzz/session/twins.h"
 #include "tests/fuzz/session/values.h"
 
-enum { MOST_RECORDS = 48, MOST_STEPS = 300, MOST_READ_BYTES = 1 << 14 };
-
-struct play {
-    const uint8_t *records;
-    size_t place; /* of the present record */
-    int step_count;
-    bool is_repeating, has_left;
-    struct slots slots;
-    bool is_exact[MOST_STEPS + 1]; /* for the arrays that each step makes */
-    struct made_call made;
-};
-
-typedef void step(struct play *play, struct dice *dice, uint8_t which);
+enum { MOST_RECORDS = 48, MOST_READ_BYTES = 1 << 14 };
 
 static const struct expectation anything = {EXPECT_ANYTHING, {0}};
-
-static struct slot *slot_after(struct play *play, const struct slot *slot, int distance)
-{
-    return &play->slots.items[(slot - play->slots.items + distance) % SLOT_COUNT];
-}
-
-static void send_call(struct play *play, const struct call *call, const struct slot *result)
-{
-    operate(&play->slots, call, (int)(result - play->slots.items),
-            &play->is_exact[play->step_count], true);
-}
-
-static void release(struct play *play, struct slot *slot, bool forgets)
-{
-    struct writer *writer = twins_notify("release");
-    write_array(writer, 2);
-    write_array(writer, 0);
-    write_ints(writer, 1, &(int64_t){slot->handle});
-    if (forgets && slot != &play->slots.items[play->slots.latest])
-        slot->type.dtype = AD_AUTO;
-}
 
 /* Most calls that are made up are wrong, and one in a while is enough of those. */
 static void try_operation(struct play *play, struct dice *dice, enum op op)
@@ -88,51 +56,6 @@ static void step_common(struct play *play, struct dice *dice, uint8_t which)
     try_operation(play, dice, ops[which % FUZZ_COUNT(ops)]);
 }
 
-/* Slices of one length along an axis of x, in the slots after it. */
-static void take_slices(struct play *play, struct dice *dice, struct slot *x, int count)
-{
-    const struct layout *layout = &x->type.layout;
-    const int axis = dice_below(dice, layout->ndim);
-    const int64_t extent = layout->shape[axis];
-    const int64_t spare = dice_one_in(dice, 4) ? extent / 2 : extent > 1;
-    ad_index index[AD_MAX_DIMS];
-    for (int i = 0; i < axis; i++)
-        index[i] = (ad_index){AD_INDEX_SLICE, AD_NONE, AD_NONE, AD_NONE, NULL};
-    const ad_index slices[] = {{AD_INDEX_SLICE, 0, extent - spare, 1, NULL},
-                               {AD_INDEX_SLICE, spare, extent, 1, NULL},
-                               {AD_INDEX_SLICE, extent - spare - 1, AD_NONE, -1, NULL}};
-    struct call call = call_of(OP_getitem);
-    call.operands[0] = slot_argument(x);
-    call.index = index;
-    call.index_count = axis + 1;
-    for (int i = 1; i <= count; i++) {
-        index[axis] = DICE_PICK(dice, slices);
-        send_call(play, &call, slot_after(play, x, i));
-    }
-}
-
-/* x[a] = f(x[b], x[c]), which chance would seldom put together. */
-static void step_update(struct play *play, struct dice *dice, uint8_t which)
-{
-    static const enum op ops[] = {OP_add, OP_multiply, OP_maximum, OP_bitwise_xor};
-    struct slot *x = arguments_pick_slot(dice, &play->slots), *source = slot_after(play, x, 3);
-    struct call call = call_of(ops[which % FUZZ_COUNT(ops)]);
-    if (x->type.layout.ndim == 0)
-        return;
-    take_slices(play, dice, x, 3);
-    call.operands[0] = slot_argument(slot_after(play, x, 1 + dice_below(dice, 2)));
-    call.operands[1] = slot_argument(source);
-    if (dice_below(dice, 4))
-        send_call(play, &call, source);
-    call = call_of(OP_setitem);
-    call.operands[0] = slot_argument(slot_after(play, x, 1));
-    call.operands[1] = slot_argument(source);
-    send_call(play, &call, x);
-    play->slots.latest = (int)(x - play->slots.items);
-    if (dice_below(dice, 4))
-        release(play, source, true);
-}
-
 static void read_part(const struct slot *slot, uint64_t where)
 {
     const int64_t width = dtype_size(slot->type.dtype), size = layout_size(&slot->type.layout);
@@ -170,7 +93,7 @@ static void step_eval(struct play *play, struct dice *dice, uint8_t which)
 
 static void step_release(struct play *play, struct dice *dice, uint8_t which)
 {
-    release(play, &play->slots.items[dice_below(dice, SLOT_COUNT)], which % 8);
+    play_release(play, &play->slots.items[dice_below(dice, SLOT_COUNT)], which % 8);
 }
 
 /* Makes an array like another, in two chunks. The second may never come. */
@@ -223,7 +146,7 @@ static const struct {
 } kinds[] = {
     {KIND_CREATE, step_create}, {KIND_ELEMENTWISE, step_elementwise},
     {KIND_OTHER, step_other},   {108, step_common},
-    {180, step_update},         {204, step_read},
+    {168, step_idiom},          {204, step_read},
     {212, step_eval},           {220, step_release},
     {236, step_upload},         {242, step_repeat},
     {252, step_control},
@@ -266,7 +189,7 @@ static void begin(struct play *play, int device)
             (struct argument){.kind = ARGUMENT_NUMBER, .number = number_int((int[]){0, 6, 1}[i])};
     call.device = device;
     play->is_exact[0] = true;
-    send_call(play, &call, play->slots.items);
+    play_call(play, &call, play->slots.items);
 }
 
 void steps_play(const uint8_t *data, size_t size)
