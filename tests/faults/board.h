@@ -32,6 +32,7 @@ struct board {
     struct plan plans[FAULT_COUNT];
     bool spares_libc;           /* whose callers may be a driver, which aborts */
     int more_cards;             /* than two, for a daemon that starts */
+    _Atomic int doomed_card;    /* the one whose calls count for FAULT_LOSS */
     _Atomic long device_blocks; /* that the mock cards have given out and not had back */
 };
 

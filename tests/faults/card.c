@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +29,11 @@ static struct mock *mock_of(const struct context *context)
 
 static ad_status check(struct mock *mock, struct error *error)
 {
-    if (fault_strikes(FAULT_LOSS))
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock); /* once the test has seen the fault, every thread does */
+    if (mock->ordinal == fault_board->doomed_card && fault_strikes(FAULT_LOSS))
         lost[mock->ordinal] = true;
+    pthread_mutex_unlock(&lock);
     return lost[mock->ordinal] ? error_set(error, AD_ERROR_BACKEND, "it fell off the bus") : AD_OK;
 }
 

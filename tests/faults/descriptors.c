@@ -19,9 +19,10 @@ static void check_it_does_not_spin(void)
     const long start_ms = milliseconds_now();
     rig_arm(FAULT_DESCRIPTOR, ALL_CALLS, 1);
     sleep_ms(3 * PAUSE_MS);
+    const long calls = rig.board->plans[FAULT_DESCRIPTOR].calls;
     rig_disarm(FAULT_DESCRIPTOR);
     const long pauses = (milliseconds_now() - start_ms) / PAUSE_MS + 2;
-    assert_in_range(rig.board->plans[FAULT_DESCRIPTOR].calls, 0, LISTENERS * pauses);
+    assert_in_range(calls, 0, LISTENERS * pauses);
 }
 
 static void it_serves_those_it_has_and_then_the_rest(void **state)

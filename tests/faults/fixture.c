@@ -99,8 +99,9 @@ void rig_arm(enum fault fault, long first, long count)
 bool rig_disarm(enum fault fault)
 {
     struct plan *plan = &rig.board->plans[fault];
+    const long calls = atomic_exchange(&plan->calls, LONG_MIN);
     plan->end = 0;
-    return plan->calls > plan->first;
+    return calls > plan->first;
 }
 
 int rig_count_descriptors(void)

@@ -125,6 +125,7 @@ static void next_card(int *card)
         rig_launch("cpu", FLAGS(SCENARIO_FLAGS));
         *card = 0;
     }
+    rig.board->doomed_card = *card;
     char name[32];
     snprintf(name, sizeof name, "cuda:%d", *card);
     setenv("ARRAYD_TEST_DEVICE", name, 1);

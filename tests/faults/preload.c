@@ -42,8 +42,9 @@ bool fault_strikes(enum fault fault)
     if (!is_armed(fault))
         return false;
     struct plan *plan = &fault_board->plans[fault];
-    const long call = plan->calls++;
-    return call >= plan->first && call < plan->end;
+    const long first = plan->first, end = plan->end;
+    const long call = plan->calls++; /* last, so that a call which the test has seen does fail */
+    return call >= first && call < end;
 }
 
 /* The file name of the module that has this code; empty for the program itself. */
