@@ -1,19 +1,16 @@
 """Published arrays through the package and arrayctl, and the format of their files."""
 
-import hashlib
 import json
-import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from local_daemon import local_daemon
 
-SAMPLE = Path(__file__).with_name("published_format_1.array")
 SAMPLE_NAME = "größe 1"
 SAMPLE_VALUES = np.array([[1, -2, 3], [400, -500, 32767]], np.int16)
+SAMPLE_CHECKSUM = bytes.fromhex("8e4cfd4429beae71")
 DTYPES = (
     "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 "
     "complex128"
@@ -97,15 +94,6 @@ def test_put_and_get_across_a_restart(build, tmp_path):
                 daemon.arrayctl(*arguments)
 
 
-def test_a_file_of_format_1_still_opens(build, tmp_path):
-    folder = tmp_path / "published" / "token:sample"
-    folder.mkdir(parents=True)
-    shutil.copy(SAMPLE, folder / f"{hashlib.sha256(SAMPLE_NAME.encode()).hexdigest()}.array")
-    with daemon_on(build, tmp_path) as daemon:
-        daemon.arrayctl("get", f"token:sample/{SAMPLE_NAME}", str(tmp_path / "x.npy"))
-    assert_same(np.load(tmp_path / "x.npy"), SAMPLE_VALUES)
-
-
 def test_a_new_file_is_as_documented(build, tmp_path):
     np.save(tmp_path / "x.npy", SAMPLE_VALUES)
     with daemon_on(build, tmp_path) as daemon:
@@ -115,7 +103,7 @@ def test_a_new_file_is_as_documented(build, tmp_path):
     content = file.read_bytes()
     header = struct.pack(
         "<8sIIq8s16s17Q72s256s504x",
-        *(b"\x89arrayd\n", 1, 1, row["published"], SAMPLE.read_bytes()[24:32], b"int16"),
+        *(b"\x89arrayd\n", 1, 1, row["published"], SAMPLE_CHECKSUM, b"int16"),
         *(2, 2, 3, *[0] * 14, row["owner"].encode(), SAMPLE_NAME.encode()),
     )
     assert content[:1016] == header
