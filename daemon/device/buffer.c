@@ -6,8 +6,6 @@
 static bool add_ids(struct device *device)
 {
     const uint32_t first = device->id_count, end = first + SLOT_PAGE;
-    if (first / SLOT_PAGE == SLOT_PAGES)
-        return false;
     uint32_t *spare_ids = realloc(device->spare_ids, end * sizeof *spare_ids);
     if (!spare_ids)
         return false;
@@ -82,6 +80,22 @@ static ad_status check_budget(struct device *device, const struct account *accou
     return AD_OK;
 }
 
+static ad_status check_counts(const struct device *device, const struct account *account,
+                              struct error *error)
+{
+    if (account->buffer_count >= MOST_BUFFERS_PER_ACCOUNT)
+        return error_set(error, AD_ERROR_MEMORY,
+                         "out of memory on %s: you have %d stored arrays, which is the limit; "
+                         "release some, or join small ones",
+                         device->name, MOST_BUFFERS_PER_ACCOUNT);
+    if (device->spare_count == 0 && device->id_count == SLOT_PAGE * SLOT_PAGES)
+        return error_set(error, AD_ERROR_MEMORY,
+                         "out of memory on %s: it has %d stored arrays, which is the limit; see "
+                         "`arrayctl status`",
+                         device->name, SLOT_PAGE * SLOT_PAGES - 1);
+    return AD_OK;
+}
+
 bool account_make_room(struct account *account, uint64_t bytes)
 {
     if (bytes > account->quota)
@@ -114,9 +128,9 @@ ad_status buffer_new(struct device *device, struct account *owner, uint64_t byte
     for (uint64_t lacking; owner->reclaim && (lacking = lacking_bytes(device, owner, bytes));)
         if (!owner->reclaim(owner->reclaim_context, owner, lacking))
             break;
-    const ad_status status = check_budget(device, owner, bytes, purpose, error);
-    if (status != AD_OK)
-        return status;
+    if (check_counts(device, owner, error) != AD_OK ||
+        check_budget(device, owner, bytes, purpose, error) != AD_OK)
+        return error->status;
     struct buffer *buffer = device->spare_count || add_ids(device) ? malloc(sizeof *buffer) : NULL;
     if (!buffer)
         return error_no_memory(error);

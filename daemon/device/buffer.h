@@ -4,6 +4,9 @@
 
 #include "daemon/device/device.h"
 
+/* A quarter of one device's ids, which on a large host run out before anyone's memory does. */
+enum { MOST_BUFFERS_PER_ACCOUNT = 1 << 23 };
+
 /* One user's part of all devices. It lasts as long as they do. */
 struct account {
     uint64_t quota; /* UINT64_MAX for none */

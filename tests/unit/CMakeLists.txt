@@ -3,4 +3,6 @@ add_subdirectory(admin)
 foreach(name fairness memory numbers pinning quiet slicing views waking wire)
     arrayd_test(${name} SOURCES ${name}.c LIBRARIES daemon_core harness)
 endforeach()
+arrayd_test(counts SOURCES counts.c ${PROJECT_SOURCE_DIR}/client/src/handles.c
+    LIBRARIES daemon_core harness)
 set_tests_properties(pinning waking PROPERTIES LABELS threads)
