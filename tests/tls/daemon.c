@@ -1,5 +1,6 @@
 /* The daemon's TLS port, as another implementation of the protocol finds it. */
 #include "tests/support/notation.h"
+#include "tests/support/raw.h"
 #include "tests/tls/peer.h"
 
 #include <poll.h>
@@ -12,6 +13,7 @@ enum { MOST_PENDING = 256 };
 
 static const struct peer_settings ada = {TOKEN_IDENTITY, .key = TOKEN_KEY};
 static int dawdler;
+static struct raw mute;
 
 static SSL *greeted(int socket)
 {
@@ -33,6 +35,7 @@ static bool has_ended(int socket)
 static int start(void **state)
 {
     fixture_start(state);
+    raw_open(&mute, server.address);
     dawdler = connect_from(3, tls_port);
     return write(dawdler, "\x16\x03", 2) != 2;
 }
@@ -150,6 +153,17 @@ static void a_handshake_times_out(void **state)
     dawdler = connect_from(3, tls_port); /* for the daemon to stop with */
 }
 
+/* It is here to share the wait above. */
+static void hello_times_out(void **state)
+{
+    (void)state;
+    assert_true(raw_receive(&mute));
+    assert_raw_error(&mute, AD_ERROR_LIMIT, "no hello came in time");
+    assert_false(raw_receive(&mute));
+    raw_close(&mute);
+    expect_service(server.address, NULL);
+}
+
 int main(void)
 {
     signal(SIGPIPE, SIG_IGN);
@@ -161,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_session_outlasts_key_updates_but_not_a_forged_record),
         cmocka_unit_test(a_crowd_of_handshakes_displaces_only_itself),
         cmocka_unit_test(a_handshake_times_out),
+        cmocka_unit_test(hello_times_out),
     };
     return cmocka_run_group_tests(tests, start, fixture_stop);
 }
