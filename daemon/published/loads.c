@@ -99,15 +99,26 @@ static void open_file(struct task *task)
     store_open(&task->file, &task->error);
 }
 
+/* Where it lives, or else the preferred device. A file can be loaded on any that is not lost. */
+static int choose_device(const struct registry *registry, const struct publication *found)
+{
+    const int home = publication_device(found);
+    const int usual = home == DEFAULT_DEVICE ? registry->list.preferred : home;
+    if (!found->is_persisted || !registry->devices[usual]->loss)
+        return usual;
+    for (int i = 0; i < registry->list.count; i++)
+        if (!registry->devices[i]->loss)
+            return i;
+    return usual;
+}
+
 /* Whether the task can be answered without moving a byte. */
 static bool is_settled(struct task *task, const struct publication *found)
 {
     if (found->condition == FILE_DAMAGED)
         store_explain(found->condition, &task->error);
     if (task->device == DEFAULT_DEVICE)
-        task->device = publication_device(found);
-    if (task->device == DEFAULT_DEVICE)
-        task->device = registry_of(task)->list.preferred;
+        task->device = choose_device(registry_of(task), found);
     if (found->condition != FILE_SOUND)
         return found->condition == FILE_DAMAGED;
     return check_type(task, found->description.dtype) != AD_OK || found->copies[task->device] ||

@@ -61,6 +61,7 @@ static void others_go_on_and_a_restart_follows_their_end(void **state)
     ad_array *x = stored_ramp(session, CARD), *idle = stored_ramp(session, CARD);
     ad_array *safe = stored_ramp(session, "cpu");
     assert_ok(ad_publish("kept", x, AD_PERSIST));
+    assert_ok(ad_publish("rescued", x, AD_PERSIST));
     assert_ok(ad_publish("brief", idle, 0));
     struct raw busy;
     raw_start(&busy, rig.scene.daemon.address, NULL);
@@ -77,6 +78,13 @@ static void others_go_on_and_a_restart_follows_their_end(void **state)
     assert_fails(ad_publish("kept", idle, AD_PERSIST), AD_ERROR_BACKEND, LOSS);
     assert_fails(check_ramp(ad_attach(session, "brief", "cpu")), AD_ERROR_BACKEND, LOSS);
     assert_ok(check_ramp(ad_attach(session, "kept", "cpu")));
+    char output[512];
+    const struct daemon_path rescued = daemon_file(&rig.scene.daemon, "rescued.npy");
+    assert_int_equal(run_arrayctl(&rig.scene.daemon, output, sizeof output, "get", "rescued",
+                                  rescued.text, NULL),
+                     0);
+    assert_ok(check_ramp(ad_load(rig.scene.bystander, rescued.text)));
+    assert_ok(ad_unpublish(session, "rescued"));
     assert_ok(check_ramp(safe));
     ad_memory memory;
     assert_ok(ad_memory_info(session, CARD, &memory));
