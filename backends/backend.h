@@ -156,8 +156,9 @@ struct backend {
     /* Waits for all work, and reports what failed in it. */
     ad_status (*finish)(struct context *context, struct error *error);
 
-    /* Asked after a call has failed: whether the device will do no more work for this process. It
-     * may wait. From then on any call may fail, but each can still be made. NULL for never. */
+    /* Asked after a call has failed and all is finished: whether the device will do no more work
+     * for this process. It may wait. From then on any call may fail, but each can still be made.
+     * NULL for never. */
     bool (*is_lost)(struct context *context);
 
     struct backend_counters (*counters)(const struct context *context);

@@ -26,6 +26,7 @@ struct context {
     cl_context handle;
     cl_command_queue queue;
     void *scratch, *arguments;
+    cl_int late; /* what another wait has reported, which may concern any work; for `finish` */
     struct runner *runner;
     struct backend_counters counters;
 };

@@ -41,7 +41,9 @@ static void release(struct context *context, void *memory, size_t bytes)
 
 static ad_status finish(struct context *context, struct error *error)
 {
-    return opencl_check(clFinish(context->queue), "finish the device's work", error);
+    const cl_int result = clFinish(context->queue), late = context->late;
+    context->late = CL_SUCCESS;
+    return opencl_check(late == CL_SUCCESS ? result : late, "finish the device's work", error);
 }
 
 /* No error code means a loss on every driver, so this sees whether the least work still fails. The

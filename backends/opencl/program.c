@@ -120,8 +120,11 @@ static ad_status load(void *owner, const struct kernel_binary *binary, void **lo
 /* Blocking, because the bytes are only borrowed. */
 static cl_int send_arguments(struct context *context, const void *arguments, size_t bytes)
 {
-    return clEnqueueWriteBuffer(context->queue, context->arguments, CL_TRUE, 0, bytes, arguments, 0,
-                                NULL, NULL);
+    const cl_int result = clEnqueueWriteBuffer(context->queue, context->arguments, CL_TRUE, 0,
+                                               bytes, arguments, 0, NULL, NULL);
+    if (context->late == CL_SUCCESS)
+        context->late = result;
+    return result;
 }
 
 struct parameter {

@@ -8,7 +8,9 @@ static bool finds_loss(struct executor *executor)
     struct context *context = executor->execution.context;
     if (worker->figures.is_lost || !context || !worker->backend->is_lost)
         return false;
+    struct error kept_as_late;
     pthread_mutex_unlock(&worker->lock);
+    execution_finish(&executor->execution, &kept_as_late);
     const bool is_lost = worker->backend->is_lost(context);
     spin_lock(&worker->lock);
     return is_lost && !worker->figures.is_lost;

@@ -18,7 +18,7 @@ enum fault {
     FAULT_OPENCL,        /* a command for an OpenCL queue */
     FAULT_DEVICE_MEMORY, /* this and the rest are the mock card's */
     FAULT_LAUNCH,        /* a copy, a program, a product or a routine, at its call */
-    FAULT_LATE,          /* the same, but only `finish` tells */
+    FAULT_LATE,          /* the same, or an OpenCL kernel, but only the next wait tells */
     FAULT_LOSS,          /* any call, and all on that card from then on */
     FAULT_COUNT
 };

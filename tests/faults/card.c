@@ -162,8 +162,10 @@ static ad_status finish(struct context *context, struct error *error)
                       : check(mock, error);
 }
 
+/* As on OpenCL, the question takes the report of any earlier failure. */
 static bool is_lost(struct context *context)
 {
+    mock_of(context)->has_failed_late = false;
     return lost[mock_of(context)->ordinal];
 }
 

@@ -71,6 +71,21 @@ static void a_launch_fails(void **state)
     sweep_steps(FAULT_LATE, COMPUTES, 1);
 }
 
+static void a_failed_launch_does_not_hide_a_late_failure_before_it(void **state)
+{
+    (void)state;
+    bool has_struck = true;
+    for (long first = 0; has_struck; first++) {
+        struct error error;
+        rig_arm(FAULT_LATE, first, 1);
+        rig_arm(FAULT_LAUNCH, first + 1, 1);
+        step_run(step_named("overlap"), &error);
+        has_struck = rig_disarm(FAULT_LATE);
+        rig_disarm(FAULT_LAUNCH);
+        scene_check(&rig.scene);
+    }
+}
+
 static void the_disk_fails(void **state)
 {
     (void)state;
@@ -92,6 +107,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_allocation_of_openssl_fails),
         cmocka_unit_test(a_device_allocation_fails),
         cmocka_unit_test(a_launch_fails),
+        cmocka_unit_test(a_failed_launch_does_not_hide_a_late_failure_before_it),
         cmocka_unit_test(the_disk_fails),
         cmocka_unit_test(a_descriptor_is_refused),
         cmocka_unit_test(nothing_is_left_at_the_end),

@@ -1,4 +1,5 @@
 /* The OpenCL backend, with a compiler, a kernel cache and a driver that fail. */
+#include "tests/faults/computations.h"
 #include "tests/faults/sweep.h"
 
 #include <glob.h>
@@ -47,6 +48,28 @@ static void a_failed_command_is_no_loss(void **state)
     assert_true(sweep(step_named("sort"), FAULT_OPENCL, 1) >= 2);
 }
 
+/* The sum's arguments are so many that they go in a buffer, by a write that waits for the sort. */
+static void a_late_failure_is_not_taken_for_that_of_the_next_launch(void **state)
+{
+    (void)state;
+    ad_array *parts[48];
+    ad_scope_begin();
+    for (size_t i = 0; i < COUNT(parts); i++)
+        parts[i] = ramp(rig.scene.bystander, SMALL);
+    assert_ok(ad_eval(COUNT(parts), parts));
+    ad_array *sum = parts[0];
+    for (size_t i = 1; i < COUNT(parts); i++)
+        sum = ad_add(sum, parts[i]);
+
+    rig_arm(FAULT_LATE, 0, 1);
+    ad_array *sorted = ad_sort(parts[0], 0, false);
+    ad_eval(1, &sum); /* it fails too if they share a turn */
+    assert_fails(ad_eval(1, &sorted), AD_ERROR_BACKEND, "OpenCL error -5");
+    assert_true(rig_disarm(FAULT_LATE));
+    ad_scope_end();
+    scene_check(&rig.scene);
+}
+
 static void a_corrupt_cache_is_rebuilt_even_without_a_disk(void **state)
 {
     (void)state;
@@ -93,6 +116,7 @@ int main(void)
         cmocka_unit_test(each_compilation_fails_once),
         cmocka_unit_test(each_host_allocation_fails),
         cmocka_unit_test(a_failed_command_is_no_loss),
+        cmocka_unit_test(a_late_failure_is_not_taken_for_that_of_the_next_launch),
         cmocka_unit_test(a_corrupt_cache_is_rebuilt_even_without_a_disk),
         cmocka_unit_test(a_driver_that_keeps_failing_is_a_loss),
     };

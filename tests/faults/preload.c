@@ -120,6 +120,26 @@ static bool refuses_disk(int file, void *caller)
 
 /* With plain types, so that this builds without OpenCL's headers. */
 enum { CL_OUT_OF_RESOURCES = -5, CL_BUILD_PROGRAM_FAILURE = -11 };
+
+/* A kernel's failure is reported once, by the next call that waits. Each thread has one queue. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool has_failed_late;
+
+static bool refuses_kernel(void)
+{
+    if (fault_strikes(FAULT_LATE)) {
+        has_failed_late = true;
+        usleep(2000); /* so that the next jobs come in time for this turn */
+    }
+    return fault_strikes(FAULT_OPENCL);
+}
+
+static bool reports_late(void)
+{
+    const bool has_failed = has_failed_late;
+    has_failed_late = false;
+    return has_failed;
+}
+
 #define EVENTS uint32_t count, const void *events, void *event
 #define OPENCL_CALLS(X)                                                                           \
     X(int32_t, clBuildProgram,                                                                    \
@@ -135,7 +155,12 @@ enum { CL_OUT_OF_RESOURCES = -5, CL_BUILD_PROGRAM_FAILURE = -11 };
       (void *queue, void *kernel, uint32_t axes, const size_t *start, const size_t *grid,         \
        const size_t *group, EVENTS),                                                              \
       (queue, kernel, axes, start, grid, group, count, events, event),                            \
-      fault_strikes(FAULT_OPENCL), CL_OUT_OF_RESOURCES)
+      refuses_kernel(), CL_OUT_OF_RESOURCES)                                                      \
+    X(int32_t, clEnqueueWriteBuffer,                                                              \
+      (void *queue, void *buffer, uint32_t waits, size_t offset, size_t bytes, const void *from,  \
+       EVENTS),                                                                                   \
+      (queue, buffer, waits, offset, bytes, from, count, events, event),                          \
+      waits && reports_late(), CL_OUT_OF_RESOURCES)
 /* clang-format on */
 
 /* OpenCL comes with a module, and so lies outside the global scope. */
@@ -157,6 +182,15 @@ static void *find_real(const char *name)
 #pragma GCC visibility push(default)
 LIBC_CALLS(INTERPOSE)
 OPENCL_CALLS(INTERPOSE)
+
+int32_t clFinish(void *queue)
+{
+    static __typeof__(clFinish) *_Atomic real;
+    if (!real)
+        real = find_real("clFinish");
+    const int32_t result = real(queue);
+    return reports_late() ? CL_OUT_OF_RESOURCES : result;
+}
 
 /* The sanitizers call this for each new thread, and abort if it fails. */
 int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
