@@ -1,5 +1,6 @@
 /* Reading and writing parts of arrays. Each index chooses along its own dimension, so two arrays
- * of indices choose a grid; a single index of an array with more dimensions sees it flat. */
+ * of indices choose a grid; a single index of an array with more dimensions sees it flat. A
+ * dimension that has no index is taken at 0, except that a read through an array takes it whole. */
 #include "client/arrayfire/handle.h"
 
 #include <math.h>
@@ -79,6 +80,13 @@ static struct region region_of(ad_array *x, dim_t count, const af_index_t *indic
     return region;
 }
 
+static void narrow_unindexed(struct region *region, dim_t count)
+{
+    for (int dim = 0; dim < AF_MAX_DIMS; dim++)
+        if (dim >= count && region->dims.shape[AXIS_OF_DIM0 - dim] > 1)
+            choose(region, AXIS_OF_DIM0 - dim, &(af_index_t){.seq = {0, 0, 1}, .is_seq = true});
+}
+
 static ad_array *read_region(struct region region)
 {
     ad_array *picks[AF_MAX_DIMS];
@@ -92,6 +100,14 @@ static ad_array *read_region(struct region region)
         if (picks[axis])
             x = ad_take(x, picks[axis], axis);
     return x;
+}
+
+static af_err give_part(af_array *out, af_array in, dim_t count, const af_index_t *indices)
+{
+    struct region region = region_of(handle_operand(in), count, indices);
+    if (region.picks == 0 && ad_size(region.array) > 0)
+        narrow_unindexed(&region, count);
+    return handle_give(out, read_region(region));
 }
 
 /* Several arrays of indices would be paired, so each gets its own axis, as do the slices. */
@@ -125,6 +141,7 @@ static af_err assign(af_array *out, af_array target, dim_t count, const af_index
     ad_array *x = handle_operand(target), *values = handle_operand(source);
     struct region region = region_of(x, count, indices);
     if (call_ok() && ad_size(x) > 0 && ad_size(values) > 0) {
+        narrow_unindexed(&region, count);
         values = fit_source(values, &region);
         if (region.picks > 1)
             make_grid(&region);
@@ -153,13 +170,13 @@ AF_API af_err af_index(af_array *out, af_array in, unsigned count, const af_seq 
 {
     call_begin(__func__);
     const struct indices indices = indices_of(count, seqs);
-    return handle_give(out, read_region(region_of(handle_operand(in), count, indices.items)));
+    return give_part(out, in, count, indices.items);
 }
 
 AF_API af_err af_index_gen(af_array *out, af_array in, dim_t count, const af_index_t *indices)
 {
     call_begin(__func__);
-    return handle_give(out, read_region(region_of(handle_operand(in), count, indices)));
+    return give_part(out, in, count, indices);
 }
 
 AF_API af_err af_lookup(af_array *out, af_array in, af_array indices, unsigned dim)

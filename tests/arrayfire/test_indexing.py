@@ -19,10 +19,11 @@ def seqs(*triples):
 
 
 SLICES = [
-    ([(1, 3, 1), SPAN], np.s_[1:4]),
-    ([(0, -1, 2), (-1, -1, 1)], np.s_[::2, -1:]),
+    ([(1, 3, 1), SPAN, SPAN, SPAN], np.s_[1:4]),
+    ([(1, 3, 1), SPAN], np.s_[1:4, :, :1, :1]),
+    ([(0, -1, 2), (-1, -1, 1)], np.s_[::2, -1:, :1, :1]),
     ([(-1, 0, -1), (3, 1, -2), (1, 1, 1), (0, 0, 1)], np.s_[::-1, 3:0:-2, 1:2, :1]),
-    ([(0, 4, 3), (-3, -2, 1), (2, 2, 1e30)], np.s_[::3, 1:3, 2:]),
+    ([(0, 4, 3), (-3, -2, 1), (2, 2, 1e30)], np.s_[::3, 1:3, 2:, :1]),
 ]
 
 
@@ -85,6 +86,8 @@ def test_arrays_of_indices_choose_a_grid(af, items, dtype):
     grid = np.ix_(*positions)
     same(af.index_gen(OUT, X, len(items), indexers), x[grid])
 
+    # Unlike a read, a write reaches only the start of a dimension that has no index.
+    grid = np.ix_(*positions[: len(items)], *[[0]] * (4 - len(items)))
     expected, values = x.copy(), sample(x[grid].shape)
     expected[grid] = values
     same(af.assign_gen(OUT, X, len(items), indexers, values), expected.reshape(X.shape, order="F"))
