@@ -48,6 +48,7 @@ def test_chunks_stay_in_the_daemon(xp, case, monkeypatch):
     [
         "da.argwhere(i)",
         "da.insert(x, [1, 4], 3, 0)",
+        "da.concatenate([x, VALUES])",
         "da.linalg.cholesky(square)",
         "da.fft.fft(tall)",
     ],
@@ -65,6 +66,15 @@ def test_what_leaves_is_right_and_can_return(xp, case):
 def test_what_is_missing_fails(xp, case):
     with pytest.raises(TypeError, match="arrayd has no|cannot change the type"):
         chunks_of(built(case, xp.asarray))
+
+
+def test_an_assignment_needs_its_integer_index_on_the_host(xp):
+    """Dask drops the positions that lie in other chunks only from an index of NumPy's."""
+    with pytest.raises(IndexError):
+        xp.eval(*chunks_of(built("assigned(x, k, 2)", xp.asarray)))
+    (x,) = built("assigned(x, k.to_backend('numpy'), 2)", xp.asarray)
+    (expected,) = built("assigned(x, k, 2)", np.asarray)
+    np.testing.assert_array_equal(x.compute().get(), expected.compute())
 
 
 @pytest.mark.parametrize(
