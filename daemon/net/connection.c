@@ -60,11 +60,23 @@ static void flush(struct connection *connection)
     watch(connection);
 }
 
+/* By itself, malloc gives back only the end of its heap, and other sessions lie beyond. */
+static void count_freed(size_t bytes)
+{
+    static size_t untrimmed_bytes;
+    untrimmed_bytes += bytes;
+    if (untrimmed_bytes >= TRIM_BYTES) {
+        malloc_trim(0);
+        untrimmed_bytes = 0;
+    }
+}
+
 static void on_handle_closed(uv_handle_t *handle)
 {
     struct connection *connection = handle->data;
     if (--connection->open_handles > 0)
         return;
+    const size_t bytes = connection_host_bytes(connection);
     for (int i = 0; i < connection->attachment_count; i++)
         close(connection->attachments[i].descriptor);
     reader_free(&connection->streams.reader);
@@ -73,6 +85,7 @@ static void on_handle_closed(uv_handle_t *handle)
     parcels_free(&connection->streams.parcels);
     free(connection->streams.input);
     free(connection);
+    count_freed(bytes);
 }
 
 static void close_socket(struct connection *connection)
@@ -154,13 +167,7 @@ static void shed_buffers(struct connection *connection)
         streams->input = NULL;
         streams->input_start = streams->input_end = streams->input_capacity = 0;
     }
-    /* By itself, malloc gives back only the end of its heap, and other sessions lie beyond. */
-    static size_t untrimmed_bytes;
-    untrimmed_bytes += before - connection_host_bytes(connection);
-    if (untrimmed_bytes >= TRIM_BYTES) {
-        malloc_trim(0);
-        untrimmed_bytes = 0;
-    }
+    count_freed(before - connection_host_bytes(connection));
 }
 
 static void on_timer(uv_timer_t *timer)

@@ -100,6 +100,33 @@ static void sessions_that_grew_every_buffer(void **state)
     measure(grow_every_buffer);
 }
 
+/* They end with full buffers, which lie below a later session's in the heap. */
+static void sessions_that_have_ended(void **state)
+{
+    (void)state;
+    enum { COUNT = 100, BYTES = 1 << 18, READS = 6 };
+    struct scene scene;
+    scene_start(&scene, NULL);
+    compute_a_little(&scene.admin);
+    const uint64_t before = resident_bytes(&scene.daemon);
+    for (int round = 0; round < 2; round++) { /* after the first, malloc maps less by itself */
+        for (int i = 0; i <= COUNT; i++) {
+            raw_start(&sessions[i], scene.daemon.address, NULL);
+            raw_notify(&sessions[i], "zeros", "[[1], [%d], 'int8', '%s']", BYTES, test_device());
+            raw_result(&sessions[i], "eval", "[[1]]");
+            for (int k = 0; k < READS; k++)
+                raw_request(&sessions[i], "read", "[1, 0, %d]", BYTES);
+            raw_notify(&sessions[i], "release", "[[], [1]]");
+        }
+        for (int i = 0; i < COUNT; i++)
+            raw_close(&sessions[i]);
+        assert_eventually(session_count(&scene.admin) <= 3);
+        assert_eventually(has_shrunk(&scene, before, COUNT));
+        raw_close(&sessions[COUNT]);
+    }
+    scene_stop(&scene);
+}
+
 /* Whether it uses less than a hundredth of a core. A GPU's driver has timers of its own. */
 static bool stands_still(const struct daemon *daemon)
 {
@@ -129,6 +156,7 @@ int main(void)
         cmocka_unit_test(sessions_that_did_nothing),
         cmocka_unit_test(sessions_that_computed_a_little),
         cmocka_unit_test(sessions_that_grew_every_buffer),
+        cmocka_unit_test(sessions_that_have_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
