@@ -53,8 +53,10 @@ static void try_packets(const struct launch *launch, const struct survey *survey
 static bool is_short_run(const struct launch *launch, const struct survey *survey,
                          const struct schedule *schedule)
 {
+    if (launch->reduced != 1)
+        return false;
     const int64_t steps = schedule->steps[launch->kept], points = steps * schedule->variant.vector;
-    return launch->reduced == 1 && steps <= SHORT_RUN &&
+    return steps <= SHORT_RUN &&
            survey->points / launch->extents[launch->kept] >= KERNEL_SMALL_POINTS &&
            points * survey->weight <= KERNEL_CODE_BUDGET &&
            points * survey->loaded_bytes <= ROW_SHARE_BYTES;
