@@ -1,3 +1,7 @@
+if(ARRAYD_SANITIZE MATCHES thread) # which would build these and not run them
+    return()
+endif()
+
 if(ARRAYD_SANITIZE MATCHES fuzzer)
     # Counting the turns of the inner loops would take most of the time, and guide nothing.
     foreach(loops baseline avx2 intrinsics avx512)
@@ -38,7 +42,8 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/daemon/main.c PROPERTIES
     COMPILE_DEFINITIONS main=daemon_main)
 fuzz_target(session SOURCES ${session_sources} ${PROJECT_SOURCE_DIR}/daemon/main.c
     LIBRARIES daemon_core)
-target_link_options(test_fuzz_session PRIVATE LINKER:--wrap=device_start,--wrap=job_run_slice)
+target_link_options(test_fuzz_session PRIVATE
+    LINKER:--wrap=device_start,--wrap=job_run_slice,--wrap=signalfd)
 
 fuzz_target(messages SOURCES messages.c LIBRARIES)
 fuzz_target(addresses SOURCES addresses.c LIBRARIES)

@@ -4,9 +4,11 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/raw.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include <sanitizer/asan_interface.h>
@@ -18,6 +20,7 @@ const struct device_list stage_devices = {.count = 2, .items = {{"cpu", true}, {
 
 static char address[96];
 static pthread_t thread;
+static int signals[2]; /* a pipe */
 static struct raw observer;
 static uint64_t idle_host_bytes;
 static _Atomic int64_t work_left = ALLOWED_WORK;
@@ -26,6 +29,14 @@ static _Atomic int64_t work_left = ALLOWED_WORK;
 int daemon_main(int argc, char **argv);
 __typeof__(device_start) __real_device_start, __wrap_device_start;
 __typeof__(job_run_slice) __real_job_run_slice, __wrap_job_run_slice;
+__typeof__(signalfd) __wrap_signalfd;
+
+/* The process's real signals, such as Ctrl-C, are libFuzzer's. */
+int __wrap_signalfd(int descriptor, const sigset_t *mask, int flags)
+{
+    (void)descriptor, (void)mask, (void)flags;
+    return signals[0];
+}
 
 ad_status __wrap_device_start(struct device *device, uv_loop_t *loop, struct error *error)
 {
@@ -118,6 +129,7 @@ static uint64_t leftovers(uint64_t *host_bytes)
 void stage_start(void)
 {
     snprintf(address, sizeof address, "unix:%s/socket", fuzz_folder);
+    assert_int_equal(pipe2(signals, O_NONBLOCK | O_CLOEXEC), 0);
     assert_int_equal(pthread_create(&thread, NULL, serve, strdup(build_path("lib/arrayd"))), 0);
     ad_session *probe;
     assert_eventually((probe = ad_connect(address)));
@@ -128,8 +140,9 @@ void stage_start(void)
 
 void stage_stop(void)
 {
+    const struct signalfd_siginfo ending = {.ssi_signo = SIGTERM};
     raw_close(&observer);
-    assert_int_equal(pthread_kill(thread, SIGINT), 0);
+    assert_int_equal(write(signals[1], &ending, sizeof ending), sizeof ending);
     assert_int_equal(pthread_join(thread, NULL), 0);
 }
 
