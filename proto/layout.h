@@ -30,7 +30,7 @@ static inline void layout_init(struct layout *layout, int ndim, const int64_t *s
     int64_t stride = 1;
     layout->ndim = ndim;
     layout->offset = 0;
-    for (int axis = ndim - 1; axis >= 0; axis--) {
+    for (int axis = ndim; axis-- > 0;) {
         const int64_t extent = shape[axis];
         layout->shape[axis] = extent;
         layout->strides[axis] = stride;

@@ -58,10 +58,11 @@ static pid_t start_cutter(char *address, size_t capacity)
     getsockname(listener, (struct sockaddr *)&name, &(socklen_t){sizeof name});
     snprintf(address, capacity, "tcp://127.0.0.1:%d", ntohs(name.sin_port));
     const pid_t cutter = fork();
-    if (cutter == 0)
+    if (cutter == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (size_t i = 0; cutter == 0; i++)
-        relay(accept(listener, NULL, NULL), budgets[i % COUNT(budgets)]);
+        for (size_t i = 0;; i++)
+            relay(accept(listener, NULL, NULL), budgets[i % COUNT(budgets)]);
+    }
     close(listener);
     return cutter;
 }

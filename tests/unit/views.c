@@ -2,12 +2,15 @@
 #include "daemon/graph/views.h"
 #include "tests/support/harness.h"
 
+#include <assert.h>
+
 enum { TRIALS = 30000, MOST_AXES = 4 };
 
 static uint64_t seed = 1;
 
 static int64_t below(int64_t end)
 {
+    assert(end > 0);
     seed = seed * 6364136223846793005U + 1442695040888963407U;
     return (int64_t)(seed >> 33) % end;
 }
