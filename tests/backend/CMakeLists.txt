@@ -32,3 +32,10 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
     add_subdirectory(gpu)
 endif()
 add_subdirectory(library)
+
+# The plain loops that check results would take most of the time. The modules stay instrumented.
+if(ARRAYD_SANITIZE)
+    foreach(checker test_backend test_library)
+        target_compile_options(${checker} PRIVATE -fno-sanitize=all -O2)
+    endforeach()
+endif()

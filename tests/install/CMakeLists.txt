@@ -14,4 +14,4 @@ add_test(NAME install
     COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider --build ${PROJECT_BINARY_DIR}
             ${files}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(install PROPERTIES TIMEOUT 600)
+set_tests_properties(install PROPERTIES COST 15 TIMEOUT 600)
