@@ -59,7 +59,9 @@ static void check_response(const struct message *message, const char *data)
     assert_int_equal(id, message->id);
     assert_int_equal(message->result.type, MSGPACK_OBJECT_BIN);
     assert_int_equal(count, message->result.via.bin.size);
-    assert_ptr_equal(data + head, message->result.via.bin.ptr);
+    assert_int_equal(head + count, message->length);
+    if (count > 0) /* msgpack-c points empty bytes at their length */
+        assert_ptr_equal(data + head, message->result.via.bin.ptr);
 }
 
 /* The rules get what only the decoder can give them, such as a list that is longer than its store.
@@ -164,8 +166,10 @@ static void list_seeds(fuzz_input *take)
         NULL,
     };
     static const uint8_t bin_32[] = {0x94, 1, 0xcc, 200, 0xc0, 0xc6, 0, 0, 0, 3, 1, 2, 3};
+    static const uint8_t empty[] = {0x94, 1, 0xce, 0, 1, 0, 0, 0xc0, 0xc6, 0, 0, 0, 0};
     fuzz_take_notations(take, seeds);
     take(bin_32, sizeof bin_32);
+    take(empty, sizeof empty);
     for (int op = 0; op < OP_COUNT; op++) {
         char text[512], *end = stpcpy(stpcpy(text, "[2, '"), op_table[op].name);
         end = stpcpy(end, "', [[1]");
