@@ -39,6 +39,15 @@ static const char *kind_of(char letter)
     return kinds[letter & 127];
 }
 
+/* A bar ends a cell of a table, even inside a code span. */
+static void print_last_cell(const char *text)
+{
+    printf(" | ");
+    for (; *text; text++)
+        printf("%s%c", *text == '|' ? "\\" : "", *text);
+    printf(" |\n");
+}
+
 /* Returns false unless there is a name for each letter of the signature. */
 static bool print_row(const struct row *row)
 {
@@ -63,7 +72,7 @@ static bool print_row(const struct row *row)
         printf("]");
     if (*names)
         printf(" → `%s`", names + strspn(names, "-> "));
-    printf(" | %s |\n", row->summary);
+    print_last_cell(row->summary);
     return !*names || *names == '-';
 }
 
@@ -109,10 +118,13 @@ static void print_elementwise(const struct elementwise_row *rows)
         {"SAME", "that type"}, {"BOOL", "bool"}, {"PART", "its real type"}, {0}};
     printf("\n## Elementwise\n\nOperands broadcast and promote. One of `a` and `b` may be a "
            "number.\n\n| Name | Computes in | Also takes | Gives |\n|---|---|---|---|\n");
-    for (; rows->name; rows++)
-        printf("| `%s(%s)` | %s | %s | %s |\n", rows->name, rows->operands,
-               in_words(rows->kinds, kinds), in_words(rows->others, others),
+    for (; rows->name; rows++) {
+        const char *own = in_words(rows->kinds, kinds);
+        const bool only_bool = strstr(own, "integer") && strcmp(rows->others, "FLOAT") == 0;
+        printf("| `%s(%s)` | %s | %s | %s |\n", rows->name, rows->operands, own,
+               only_bool ? "bool as float16" : in_words(rows->others, others),
                in_words(rows->result, results));
+    }
 }
 
 int main(void)
