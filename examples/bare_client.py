@@ -12,7 +12,7 @@ from typing import Any
 
 import msgpack  # type: ignore[import-untyped]
 
-scheme, _, place = os.environ["ARRAYD_ADDRESS"].partition(":")
+scheme, _, place = os.environ.get("ARRAYD_ADDRESS", "").partition(":")
 if scheme == "unix":
     link = socket.socket(socket.AF_UNIX)
     link.connect(place)

@@ -101,6 +101,9 @@ class Programs(WithDaemon):
                 self.assertRegex(result.stderr, "^denied: ")
             else:
                 self.assertEqual(numbers(r"\S+", result.stdout), list(expected), result.stderr)
+        del environment["ARRAYD_ADDRESS"]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True)
+        self.assertRegex(result.stderr, "^ARRAYD_ADDRESS must be ")
 
     def test_kmeans(self) -> None:
         rng = np.random.default_rng(1)
