@@ -1,6 +1,7 @@
 #include "daemon/admin/config.h"
 
 #include "daemon/admin/config_file.h"
+#include "daemon/admin/exposure.h"
 #include "daemon/admin/overrides.h"
 #include "daemon/admin/processors.h"
 #include "daemon/admin/settings.h"
@@ -16,6 +17,7 @@
 struct loader {
     struct config *config;
     int origins[SETTINGS_MAX]; /* of each setting's value: its line, FROM_FLAG, or 0 by default */
+    int listen[CONFIG_MAX_LISTENERS], no_admin[CONFIG_MAX_LISTENERS]; /* of each address */
 };
 
 enum { FROM_FLAG = -1 };
@@ -110,14 +112,24 @@ static ad_status check_path(const char *path, int origin, struct error *error)
                  : AD_OK;
 }
 
+static void note_origin(struct loader *loader, const struct setting *setting, int origin)
+{
+    loader->origins[setting - settings] = origin;
+    if (setting->offset == offsetof(struct config, listen))
+        loader->listen[loader->config->listen.count - 1] = origin;
+    if (setting->offset == offsetof(struct config, listen_no_admin))
+        loader->no_admin[loader->config->listen_no_admin.count - 1] = origin;
+}
+
 static ad_status apply_given(struct loader *loader, const struct setting *setting, const char *text,
                              int origin, struct error *error)
 {
-    loader->origins[setting - settings] = origin;
     const char *path = setting_path_in(setting, text);
     if (setting_apply(setting, text, loader->config, error) == AD_OK &&
-        (!path || check_path(path, origin, error) == AD_OK))
+        (!path || check_path(path, origin, error) == AD_OK)) {
+        note_origin(loader, setting, origin);
         return AD_OK;
+    }
     char name[64];
     snprintf(name, sizeof name, "%s%s", origin == FROM_FLAG ? "--" : "", setting->name);
     return error_prefix(error, name);
@@ -210,6 +222,16 @@ static ad_status check_marks(const struct loader *loader, struct error *error)
     return line == FROM_FLAG ? AD_ERROR_VALUE : lines_blame(config->file, line, error);
 }
 
+static ad_status check_listeners(const struct config *config, const struct address_list *list,
+                                 const int *origins, struct error *error)
+{
+    for (int i = 0; i < list->count; i++)
+        if (exposure_check(&list->items[i], config->allow_remote_tcp, error) != AD_OK)
+            return origins[i] == FROM_FLAG ? error->status
+                                           : lines_blame(config->file, origins[i], error);
+    return AD_OK;
+}
+
 /* Works out the defaults that depend on the machine, and checks settings against each other. */
 static ad_status finish(const struct loader *loader, struct error *error)
 {
@@ -222,6 +244,10 @@ static ad_status finish(const struct loader *loader, struct error *error)
         config->cpu_threads = (processors_available() - 1) / config->cpu_devices + 1;
 
     ad_status status = check_marks(loader, error);
+    if (status == AD_OK)
+        status = check_listeners(config, &config->listen, loader->listen, error);
+    if (status == AD_OK)
+        status = check_listeners(config, &config->listen_no_admin, loader->no_admin, error);
     if (status == AD_OK)
         status = default_folder(config->state_dir, &state, error);
     return status == AD_OK ? default_folder(config->cache_dir, &cache, error) : status;

@@ -1,5 +1,6 @@
 #include "daemon/net/listener.h"
 
+#include "daemon/admin/exposure.h"
 #include "daemon/admin/log.h"
 #include "tls/stream.h"
 
@@ -14,9 +15,6 @@
 #include <unistd.h>
 
 enum { ACCEPTS_PER_TURN = 32, PAUSE_MS = 100, SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC };
-
-static const char remote_fault[] =
-    "tcp:// is not encrypted, so it stays on loopback; use tls://, or --allow-remote-tcp";
 
 static void enable(int socket, int level, int option)
 {
@@ -133,14 +131,6 @@ static const char *bind_unix(struct listener *listener, gid_t group)
     return chmod(path, 0660) != 0 ? strerror(errno) : NULL;
 }
 
-static bool is_loopback(const struct sockaddr *name)
-{
-    if (name->sa_family == AF_INET)
-        return ntohl(((const struct sockaddr_in *)name)->sin_addr.s_addr) >> 24 == 127;
-    return name->sa_family == AF_INET6 &&
-           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)name)->sin6_addr);
-}
-
 static void name_tcp(struct listener *listener, const char *port)
 {
     const char *host = listener->address.host;
@@ -149,17 +139,12 @@ static void name_tcp(struct listener *listener, const char *port)
              listener->address.kind == ADDRESS_TLS ? "tls" : "tcp", host, port);
 }
 
-static bool may_bind(const struct listener *listener, const struct sockaddr *name,
-                     bool allows_remote)
-{
-    return allows_remote || listener->address.kind == ADDRESS_TLS || is_loopback(name);
-}
-
 static const char *bind_found(struct listener *listener, const struct addrinfo *found,
                               bool allows_remote)
 {
-    if (!may_bind(listener, found->ai_addr, allows_remote))
-        return remote_fault;
+    const char *fault = exposure_fault(&listener->address, found->ai_addr, allows_remote);
+    if (fault)
+        return fault;
     listener->socket = socket(found->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
     if (listener->socket < 0)
         return strerror(errno);
@@ -236,7 +221,7 @@ static const char *examine(struct listener *listener, bool allows_remote)
         return "it is neither a Unix nor a TCP socket";
     address->port = (int)strtol(port, NULL, 10);
     name_tcp(listener, port);
-    return may_bind(listener, &name.any, allows_remote) ? NULL : remote_fault;
+    return exposure_fault(address, &name.any, allows_remote);
 }
 
 static void remove_file(const struct listener *listener)

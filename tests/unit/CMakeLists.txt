@@ -1,6 +1,6 @@
 add_subdirectory(admin)
 
-foreach(name fairness memory numbers pinning quiet slicing views waking wire)
+foreach(name fairness listening memory numbers pinning quiet slicing views waking wire)
     arrayd_test(${name} SOURCES ${name}.c LIBRARIES daemon_core harness)
 endforeach()
 arrayd_test(counts SOURCES counts.c ${PROJECT_SOURCE_DIR}/client/src/handles.c

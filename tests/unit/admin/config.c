@@ -198,6 +198,9 @@ static void a_mistake_names_its_place(void **state)
         {"state-dir = ; none\n", {0}, ":1: state-dir: the path is empty"},
         {"listen = unix:/a\nlisten = unix:/a\n", {0}, ":2: listen: 'unix:/a' is not new"},
         {"listen = tcp://a:1\nlisten = tls://a:1\n", {0}, ":2: listen: 'tls://a:1' is not new"},
+        {"listen = tcp://0.0.0.0:1\nlisten = unix:/a\n", {0}, ":1: cannot listen on 0.0.0.0"},
+        {"listen = unix:/a\nlisten-no-admin = tcp://[::]:1\n", {0}, ":2: cannot listen on ::"},
+        {NULL, {"--check", "--listen=tcp://192.0.2.1:1"}, "--allow-remote-tcp"},
         {"listen = :80\n", {0}, ":1: listen: bad address"},
         {"gc-low = 60%\n", {"--gc-high", "50%"}, ":1: gc-low must not be above gc-high"},
         {"gc-low = 2G\n\ngc-high = 1G\n", {0}, ":3: gc-low must not be above gc-high"},
@@ -309,6 +312,13 @@ static void a_repeated_key_is_pointed_out(void **state)
     assert_null(strstr(output, "listen"));
 }
 
+static void remote_listeners_need_tls_or_consent(void **state)
+{
+    (void)state;
+    must_load("listen = tcp://0.0.0.0:1\nallow-remote-tcp = yes\n", FLAGS("--gc-idle=1"));
+    must_load("listen = tcp://0.0.0.0:1\n", FLAGS("--listen=tls://0.0.0.0:1"));
+}
+
 static void listeners_are_limited(void **state)
 {
     (void)state;
@@ -378,6 +388,7 @@ int main(void)
         cmocka_unit_test(every_form_gives_the_same_settings),
         cmocka_unit_test(what_could_be_misread_is_refused),
         cmocka_unit_test(a_repeated_key_is_pointed_out),
+        cmocka_unit_test(remote_listeners_need_tls_or_consent),
         cmocka_unit_test(listeners_are_limited),
         cmocka_unit_test(help_lists_every_setting),
         cmocka_unit_test(threads_follow_affinity_and_quota),
