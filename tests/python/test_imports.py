@@ -156,3 +156,13 @@ def test_first_use_at_exit():
 last = Last()
 import numpy"""
     assert output(code) == "[1 2]"
+
+
+def test_an_old_numpy_is_named():
+    code = """import numpy
+numpy.__version__ = "1.24.2"
+try:
+    xp.float32
+except ImportError as error:
+    print(error)"""
+    assert output(code) == "arrayd needs NumPy 2.1 or later, and found 1.24.2"

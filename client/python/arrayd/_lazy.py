@@ -27,6 +27,12 @@ os.register_at_fork(
 )
 
 
+def old_numpy_version() -> str | None:
+    """If one that is too old has been imported. pip prevents that, but PYTHONPATH does not."""
+    version: str | None = getattr(sys.modules.get("numpy"), "__version__", None)
+    return version if version and version.startswith(("1.", "2.0.")) else None
+
+
 def load(name: str) -> ModuleType:
     """Signals wait meanwhile: a handler could find half a module, or leave one by raising."""
     if name not in loaded:
@@ -35,7 +41,11 @@ def load(name: str) -> ModuleType:
         try:
             _signal.pthread_sigmask(_signal.SIG_BLOCK, handled)
             with importing:
-                __import__(name)
+                try:
+                    __import__(name)
+                finally:
+                    if found := old_numpy_version():
+                        raise ImportError(f"arrayd needs NumPy 2.1 or later, and found {found}")
                 loaded[name] = sys.modules[name]
         finally:
             _signal.pthread_sigmask(_signal.SIG_SETMASK, blocked)
@@ -105,7 +115,7 @@ def find(name: str) -> Any:
 @atexit.register
 def prepare_for_finalizers() -> None:
     """Nothing can be imported once modules are being torn down."""
-    if sys.modules.get("numpy"):
+    if sys.modules.get("numpy") and not old_numpy_version():
         _core.dtype(bool)  # the extension looks up its objects
         # Defining a named tuple makes Python forget that it should die of the SIGINT.
         if getattr(sys, "last_type", None) is not KeyboardInterrupt:
