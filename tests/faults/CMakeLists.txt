@@ -1,7 +1,7 @@
-# The injector needs _dl_find_object, of glibc 2.35.
 include(CheckFunctionExists)
 check_function_exists(_dl_find_object HAS_DL_FIND_OBJECT)
 if(NOT HAS_DL_FIND_OBJECT)
+    message(WARNING "The tests that inject faults are left out: they need glibc 2.35")
     return()
 endif()
 
