@@ -131,6 +131,10 @@ bool reader_init(struct reader *reader);
 void reader_free(struct reader *reader);
 void reader_restart(struct reader *reader); /* forgets an incomplete message */
 
+/* msgpack-c may leave an empty string's address NULL, which C's functions do not take. Call this on
+ * what it unpacks. */
+void wire_point_empties(msgpack_object *object);
+
 /* Decodes the message at the start of `data` and sets `*used` to its length. If it is incomplete
  * `*used` is 0: call again with the same bytes and more. Limits are checked before anything is
  * allocated. After an error the stream cannot go on. */

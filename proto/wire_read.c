@@ -117,6 +117,18 @@ static bool read_envelope(const msgpack_object_array *list, struct message *mess
     return body[0].type == MSGPACK_OBJECT_STR && body[1].type == MSGPACK_OBJECT_ARRAY;
 }
 
+void wire_point_empties(msgpack_object *object)
+{
+    if (object->type == MSGPACK_OBJECT_STR && object->via.str.size == 0)
+        object->via.str.ptr = "";
+    for (size_t i = 0; object->type == MSGPACK_OBJECT_ARRAY && i < object->via.array.size; i++)
+        wire_point_empties(&object->via.array.ptr[i]);
+    for (size_t i = 0; object->type == MSGPACK_OBJECT_MAP && i < object->via.map.size; i++) {
+        wire_point_empties(&object->via.map.ptr[i].key);
+        wire_point_empties(&object->via.map.ptr[i].val);
+    }
+}
+
 /* Sets `*length` once the message is complete. */
 static ad_status read_any(struct reader *reader, const char *data, size_t size,
                           msgpack_object *object, size_t *length, struct error *error)
@@ -131,6 +143,7 @@ static ad_status read_any(struct reader *reader, const char *data, size_t size,
     reader->has_used_zone = true;
     if (msgpack_unpack(data, *length, &offset, &reader->zone, object) != MSGPACK_UNPACK_SUCCESS)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory while decoding a message");
+    wire_point_empties(object);
     return AD_OK;
 }
 

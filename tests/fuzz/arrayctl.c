@@ -58,6 +58,7 @@ static void list_seeds(fuzz_input *take)
         ("[1, 2, nil, [{'owner': 'unix:0', 'name': 'x', 'shape': [2, 3], 'bytes': 24, 'public': "
          "false, 'published': 1700000000, 'created': 1700000000}]] [1, 3, nil, []]"),
         "[1, 2, nil, 1000000]",
+        "[1, 2, nil, '']",
     };
     for (int place = 0; pick(place); place++)
         for (size_t i = 0; i < FUZZ_COUNT(answers); i++)

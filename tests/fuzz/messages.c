@@ -40,6 +40,7 @@ static void check_envelope(const struct message *message, const char *data)
                                message->result};
     const uint32_t count = message->kind == MESSAGE_NOTIFICATION ? 3 : 4;
     if (message->kind != MESSAGE_RESPONSE) {
+        assert_non_null(message->method.ptr);
         items[count - 2] = (msgpack_object){MSGPACK_OBJECT_STR, {.str = message->method}};
         items[count - 1] = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = message->parameters}};
     }
@@ -163,6 +164,7 @@ static void list_seeds(fuzz_input *take)
         "[2, 'add', [[70000], [-200, 0.5], [false]]] [2, 'release', [[], [-40000, -3000000000]]]",
         "[2, 'deep', [[[[[[[]]]]]]]] [2, 'deeper', [[[[[[[[]]]]]]]]]",
         "[2, 'zeros', [[1], [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]]",
+        "[2, '', [{}]]",
         NULL,
     };
     static const uint8_t bin_32[] = {0x94, 1, 0xcc, 200, 0xc0, 0xc6, 0, 0, 0, 3, 1, 2, 3};
