@@ -5,6 +5,9 @@ foreach(program measure first_result grow)
     target_link_libraries(${program} PRIVATE arrayd_client)
 endforeach()
 
+add_executable(echo echo.c)
+target_link_libraries(echo PRIVATE Threads::Threads)
+
 add_executable(stream stream.c bare.c)
 target_link_libraries(stream PRIVATE arrayd_client PkgConfig::SSL)
 

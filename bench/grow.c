@@ -3,36 +3,20 @@
  * the peak of resident memory rose. */
 #include <arrayd.h>
 
+#include "growth.h"
 #include "timing.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { WRONG_RESULT = 3 }; /* the exit status */
-enum { SMALL = 256, CLIENT_STEPS = 100, CLIENT_STACK_BYTES = 256 << 10 };
-
-static void require(bool holds, const char *what)
-{
-    if (!holds) {
-        fprintf(stderr, "grow: %s\n", what);
-        _exit(1);
-    }
-}
+enum { SMALL = 256 };
 
 static void check(ad_status status)
 {
     require(status == AD_OK, status == AD_OK ? "" : ad_last_error());
-}
-
-static void *allocate(int64_t count, size_t size)
-{
-    void *memory = calloc((size_t)count, size);
-    require(memory, "out of memory");
-    return memory;
 }
 
 static void expect(int64_t found, int64_t expected)
@@ -94,54 +78,29 @@ static void handles(ad_session *session, int64_t count)
     free(arrays);
 }
 
-static pthread_barrier_t together;
-
-static void *client(void *argument)
+static void client(int64_t first, pthread_barrier_t *together)
 {
-    const int64_t first = *(const int64_t *)argument;
     ad_session *session = ad_connect(NULL);
     ad_array *x = ad_arange(session, first, first + SMALL, 1, AD_INT64, NULL);
     check(ad_eval(1, &x));
-    pthread_barrier_wait(&together);
+    pthread_barrier_wait(together);
     for (int step = 1; step <= CLIENT_STEPS; step++) {
         ad_array *next = plus(x, 1);
         ad_release(x);
         x = next;
         expect(total(x), sum_below(SMALL) + SMALL * (first + step));
     }
-    pthread_barrier_wait(&together);
+    pthread_barrier_wait(together);
     ad_release(x);
     ad_disconnect(session);
-    return NULL;
 }
 
 /* Each is a thread with a session of its own, and all are busy at once. */
 static void clients(ad_session *session, int64_t count)
 {
     (void)session;
-    struct rlimit files;
-    require(getrlimit(RLIMIT_NOFILE, &files) == 0, "cannot read the limit on open files");
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-
-    struct {
-        pthread_t thread;
-        int64_t first;
-    } *all = allocate(count, sizeof *all);
-    pthread_attr_t small_stack;
-    pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, CLIENT_STACK_BYTES);
-    pthread_barrier_init(&together, NULL, (unsigned)count);
-    for (int64_t i = 0; i < count; i++) {
-        all[i].first = i;
-        require(pthread_create(&all[i].thread, &small_stack, client, &all[i].first) == 0,
-                "cannot start a thread");
-    }
-    for (int64_t i = 0; i < count; i++)
-        pthread_join(all[i].thread, NULL);
-    pthread_barrier_destroy(&together);
-    pthread_attr_destroy(&small_stack);
-    free(all);
+    raise_descriptor_limit();
+    run_crowd(count, client);
 }
 
 /* An upload, elementwise work, a sum and a download. */

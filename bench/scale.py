@@ -1,6 +1,7 @@
 """Time and peak memory of the daemon and its client, on a job and on one ten times as large."""
 
 import functools
+import mmap
 import statistics
 import subprocess
 
@@ -10,9 +11,9 @@ from setting import Bench, local_daemon
 
 GROWTH = 10
 ALLOWED_GROWTH = 12.5  # a quarter more, since the smaller job fits caches that the larger does not
-MOST_REPEATS = 3
 WRONG_RESULT = 3  # the exit status of grow.c
 MIB = 2**20
+WARM_BYTES = 3 * 2**30  # more than any job takes
 ROOM = ["--user-host-limit", "4G", "--host-limit", "4G"]  # the defaults depend on the host
 JOBS = {
     "operations": ("operations without a read", 10**5),
@@ -31,11 +32,24 @@ FIGURES = {
 JUDGED = ["Time, s", "Daemon MiB", "Client MiB"]  # processor time includes spinning
 
 
+def warm_memory(bench: Bench) -> None:
+    """A virtual machine may give idle pages back to its host, and then pays several times as much
+    for their first use. Only the larger job would meet those."""
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | mmap.MAP_POPULATE
+    mmap.mmap(-1, max(1, int(WARM_BYTES * bench.size)), flags=flags).close()
+
+
+def run_echo(bench: Bench, count: int) -> list[float]:
+    warm_memory(bench)
+    return [float(subprocess.check_output([bench.build / "bench/echo", str(count)]))]
+
+
 def run_once(bench: Bench, job: str, count: int) -> list[float]:
     """On a new daemon, since a peak cannot be taken back."""
     with local_daemon(bench.build, [bench.device], ROOM) as daemon:
         command = [str(bench.build / "bench/grow"), job, str(count), str(daemon.process.pid)]
         environment = daemon.environment(bench.device)
+        warm_memory(bench)
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode != 0:
         raise (WrongResult if done.returncode == WRONG_RESULT else RuntimeError)(done.stderr)
@@ -44,10 +58,14 @@ def run_once(bench: Bench, job: str, count: int) -> list[float]:
 
 
 def measure(bench: Bench, job: str, usual: int, _: str) -> list[list[float]]:
-    """The two sizes take turns, so that a change of the machine's load meets both."""
+    """The two sizes take turns, so that a change of the machine's load meets both. For clients,
+    the bare server's time follows the figures."""
     rounds = [
-        [run_once(bench, job, count) for count in (usual, GROWTH * usual)]
-        for _ in range(min(bench.repeats, MOST_REPEATS))
+        [
+            run_once(bench, job, count) + (run_echo(bench, count) if job == "clients" else [])
+            for count in (usual, GROWTH * usual)
+        ]
+        for _ in range(bench.repeats)
     ]
     return [
         [statistics.median(figure) for figure in zip(*runs, strict=True)]
@@ -61,6 +79,7 @@ def report(bench: Bench) -> None:
         usual = max(1, int(count * bench.size))
         work, worst = f"Growth to {GROWTH * usual:,} {things}", None
         if found := bench.attempt(work, "arrayd", functools.partial(measure, bench, job, usual)):
+            bare = [figures.pop() for figures in found if len(figures) > len(FIGURES)]
             growths = [
                 large / max(small, least)
                 for small, large, (_, least) in zip(*found, FIGURES.values(), strict=True)
@@ -68,6 +87,11 @@ def report(bench: Bench) -> None:
             table.add(f"{usual:,} {things}", *found[0])
             table.add(f"{GROWTH * usual:,}", *found[1])
             table.add("Growth", *growths)
+            if bare:
+                bench.results.notes.append(
+                    f"A bare echo server takes {bare[0]:.3g} s for {usual:,} clients and "
+                    f"{bare[1]:.3g} s for ten times as many: {bare[1] / bare[0]:.1f} times."
+                )
             worst = max(growths[list(FIGURES).index(name)] for name in JUDGED)
         verdict = bench.verdict(None if worst is None else worst <= ALLOWED_GROWTH, gpu=False)
         figure = "" if worst is None else f"{worst:.1f} times"
