@@ -1,6 +1,7 @@
 """Starts a daemon from the build tree that the package was imported from."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 from local_daemon import local_daemon  # noqa: E402
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, on import
+# A shell starts background jobs with SIGINT ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

@@ -35,7 +35,6 @@ def check(xp, daemon, device, function, shape, expected_launches):
 
 FUSED = {
     "sum": lambda m, a, b: m.sum(m.concat([a[:30], b[30:]]) * a),
-    "columns": lambda m, a, b: m.max(m.concat([a, b[:, ::-2], a[:, :1]], axis=1), axis=0),
     "stack": lambda m, a, b: m.stack([a, b, a, b], axis=1) * 2,
     "periodic": lambda m, a, _: m.concat([a[1:], a[:1]]) - m.concat([a[:, -1:], a[:, :-1]], axis=1),
     "ghosts": lambda m, a, b: second_difference(m.concat([b[:1], a, b[-1:]])),
@@ -50,6 +49,26 @@ FUSED = {
 @pytest.mark.parametrize("name", FUSED)
 def test_a_join_fuses_into_its_readers(xp, daemon, device, name):
     check(xp, daemon, device, FUSED[name], (70, 90), 1)
+
+
+def launches_of(xp, daemon, device, reduction, shape):
+    """Those of a reduction of a stored array, which a GPU may take in two stages."""
+    x = xp.asarray(integers(shape))
+    xp.eval(x)
+    before = launches(xp, daemon, device)
+    xp.eval(reduction(x))
+    count = launches(xp, daemon, device) - before
+    assert count == 1 or (count == 2 and device != "cpu")
+    return count
+
+
+@pytest.mark.every_backend
+def test_a_join_fuses_into_a_reduction_of_its_columns(xp, daemon, device):
+    def columns(m, a, b):
+        return m.max(m.concat([a, b[:, ::-2], a[:, :1]], axis=1), axis=0)
+
+    alone = launches_of(xp, daemon, device, lambda x: xp.max(x, axis=0), (70, 136))
+    check(xp, daemon, device, columns, (70, 90), alone)
 
 
 @pytest.mark.parametrize(
@@ -74,14 +93,16 @@ def test_what_is_stored_takes_a_launch_a_part(
     check(xp, daemon, device, function, shape, expected_launches)
 
 
+@pytest.mark.every_backend
 def test_a_join_that_is_read_again_and_again_is_stored(xp, daemon, device):
+    each = launches_of(xp, daemon, device, lambda x: xp.sum(x * 2), 10000)
     host = integers(5000)
     x = xp.asarray(host)
     joined = xp.concat([x, x])
     before = launches(xp, daemon, device)
     for i in range(20):
         assert int(xp.sum(joined * i)) == 2 * i * host.sum()
-    assert launches(xp, daemon, device) - before == 20 + 2
+    assert launches(xp, daemon, device) - before == 20 * each + 2
 
 
 @pytest.mark.parametrize(

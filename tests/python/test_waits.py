@@ -64,10 +64,9 @@ def handler(number, function):
 
 @contextmanager
 def interrupted():
-    # A shell starts background jobs with SIGINT ignored. The signal goes to the timer's thread.
-    with handler(signal.SIGINT, signal.default_int_handler), pytest.raises(KeyboardInterrupt):
-        with later(lambda: signal.raise_signal(signal.SIGINT)):
-            yield
+    # The signal goes to the timer's thread.
+    with pytest.raises(KeyboardInterrupt), later(lambda: signal.raise_signal(signal.SIGINT)):
+        yield
 
 
 def endless(xp):
