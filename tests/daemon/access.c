@@ -237,6 +237,12 @@ static void tcp_beyond_loopback_is_refused(void **state)
     daemon_expect_refusal(&daemon, FLAGS("--listen", "tcp://[2001:db8::1]:0"),
                           "--allow-remote-tcp");
     remove_folder(daemon.folder);
+
+    enum { BAD_SETTINGS = 2 }; /* after which systemd does not start it again */
+    char output[512];
+    const char *const check[] = {build_path("bin/arrayd"), "--check", "--listen=tcp://192.0.2.1:0",
+                                 NULL};
+    assert_int_equal(run_program(check, output, sizeof output), BAD_SETTINGS);
 }
 
 static void connections_are_limited(void **state)

@@ -7,6 +7,8 @@ import re
 import resource
 import select
 import socket
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgpack
@@ -29,7 +31,7 @@ SOURCES = {
     "Queued jobs": "daemon/session/session.c MOST_JOBS",
     "Bytes of queued transfers": "daemon/session/session.c MOST_HOST_BYTES",
     "Unread responses": "daemon/session/session.c MOST_UNSENT_BYTES",
-    "Open requests about tokens": "daemon/session/session.c MOST_HOLDS",
+    "Open requests about tokens and published arrays": "daemon/session/session.c MOST_HOLDS",
     "Unconfirmed bytes of a remote session": "proto/backlog.h BACKLOG_MOST_BYTES",
     "Control sessions beyond those": "daemon/session/admission.c RESERVED_CONNECTIONS",
     "Time to say `hello`": "daemon/session/session.c HELLO_MS",
@@ -65,15 +67,18 @@ class Refused(Exception):
 class Client:
     """Sends what the library would refuse to."""
 
-    def __init__(self, daemon):
+    def __init__(self, daemon, **hello):
         self.daemon = daemon
-        self.link = socket.socket(socket.AF_UNIX)
+        self.link = socket.socket(socket.AF_INET if "token" in hello else socket.AF_UNIX)
         self.link.settimeout(PATIENCE_SECONDS)
-        self.link.connect(daemon.address.removeprefix("unix:"))
+        if "token" in hello:
+            self.link.connect(("127.0.0.1", int(daemon.tcp_address.rpartition(":")[2])))
+        else:
+            self.link.connect(daemon.address.removeprefix("unix:"))
         self.stream = self.link.makefile("rb", buffering=0)
         self.messages = msgpack.Unpacker(self.stream)
         self.handles = itertools.count(1)
-        self.hello = self.request("hello", {"version": 1})
+        self.hello = self.request("hello", {"version": 1, **hello})
 
     def __enter__(self):
         return self
@@ -127,6 +132,18 @@ def capped(build):
         resource.prlimit(pid, resource.RLIMIT_DATA, (used + SPARE_BYTES,) * 2)
         resource.prlimit(pid, resource.RLIMIT_CPU, (PROCESSOR_SECONDS,) * 2)
         yield daemon, bystander
+
+
+@pytest.fixture(scope="module", autouse=True)
+def aging(build):
+    """A snapshot that grows old while the other tests run. It alone holds a stored array."""
+    with local_daemon(build, ["cpu"]) as daemon, Client(daemon) as parent:
+        parent.request("eval", [x := parent.make("arange", [0], [1000], [1])])
+        start = time.monotonic()
+        take_snapshots(parent, 1)
+        parent.notify("release", [], [x])
+        assert parent.request("device_status")["bytes_in_use"] > 0
+        yield parent, start
 
 
 def message_of(client, size):
@@ -311,3 +328,59 @@ def test_a_flood_meets_back_pressure(capped, flood):
             pytest.fail("the daemon never stopped reading")
         assert bystander.sum_below(100) == 4950
         assert len(bystander.request("status")["sessions"]) == 2
+
+
+def test_the_oldest_results_are_computed(capped):
+    with Client(capped[0]) as client:
+        for _ in range(LIMITS["Results that wait to be read"]):
+            client.ones(1)
+        assert client.request("device_status")["session_bytes"] == 0
+        client.ones(1)
+        client.ones(1)
+        assert client.request("device_status")["session_bytes"] > 0
+
+
+def test_open_requests_meet_back_pressure(capped):
+    """They wait for the tokens' lock. An operation behind them shows how far the daemon read."""
+    daemon, bystander = capped
+    revocation = msgpack.packb([0, 1, "token_revoke", ["nobody"]])
+    most = LIMITS["Open requests about tokens and published arrays"]
+
+    def handles():
+        sessions = bystander.request("status")["sessions"]
+        return next(s["handles"] for s in sessions if s["id"] == client.hello["session"])
+
+    with Client(daemon) as client:
+        with (daemon.folder / "state/tokens.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            client.send(revocation * most)
+            client.check("ones", [1])
+            client.send(revocation)
+            last = client.ones(1)
+            time.sleep(0.2)
+            assert handles() == 1 and bystander.sum_below(100) == 4950
+        for _ in range(most + 1):
+            next(client.messages)
+        client.request("describe", last)
+
+
+def test_status_leaves_out_the_users_that_store_least(build):
+    most = LIMITS["Users in `status`"]
+    with local_daemon(build, ["cpu"]) as daemon, Client(daemon) as own, ExitStack() as stack:
+        for number in range(most + 1):
+            token = own.request("token_add", str(number).rjust(64, "x"))
+            user = stack.enter_context(Client(daemon, token=token))
+        user.request("eval", [user.make("arange", [0], [9], [1])])
+        status = own.request("status")
+        assert (len(status["users"]), status["users_left_out"]) == (most, 2)
+        assert any(shown["bytes"] > 0 for shown in status["users"])
+
+
+def test_an_unclaimed_snapshot_is_dropped_in_time(aging):
+    parent, start = aging
+    seconds = LIMITS["Time to claim a snapshot"] / 1000
+    deadline = time.monotonic() + seconds + PATIENCE_SECONDS
+    while parent.request("device_status")["bytes_in_use"] > 0:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert time.monotonic() > start + seconds - 1

@@ -1,5 +1,6 @@
 /* The scanner that measures a message before msgpack-c may see it. */
 #include "proto/wire.h"
+#include "client/src/reply.h"
 #include "proto/wire_short.h"
 #include "tests/support/harness.h"
 
@@ -232,12 +233,23 @@ static void the_head_of_a_large_response_is_known_early(void **state)
     }
 }
 
+static void a_kept_empty_string_has_an_address(void **state)
+{
+    (void)state;
+    struct reply reply = {0};
+    const msgpack_object empty = {MSGPACK_OBJECT_STR, {.str = {0, ""}}};
+    assert_int_equal(reply_keep(&reply, &empty, &(struct error){0}), AD_OK);
+    assert_non_null(reply_result(&reply)->via.str.ptr);
+    reply_free(&reply);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_is_measured_however_it_arrives),
         cmocka_unit_test(bad_messages_are_refused_from_their_first_bytes),
         cmocka_unit_test(limits_are_exact),
+        cmocka_unit_test(a_kept_empty_string_has_an_address),
         cmocka_unit_test(the_head_of_a_large_response_is_known_early),
         cmocka_unit_test(damaged_messages_end_where_the_library_says),
         cmocka_unit_test(short_messages_mean_what_the_library_says),
