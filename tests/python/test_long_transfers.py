@@ -27,7 +27,8 @@ def far_daemon(build):
 @pytest.fixture(scope="module")
 def remote(far_daemon):
     token = far_daemon.arrayctl("token", "add", "far").strip()
-    return {**os.environ, "ARRAYD_ADDRESS": far_daemon.tcp_address, "ARRAYD_TOKEN": token}
+    variables = far_daemon.environment("cpu")
+    return {**variables, "ARRAYD_ADDRESS": far_daemon.tcp_address, "ARRAYD_TOKEN": token}
 
 
 @pytest.fixture(scope="module")
