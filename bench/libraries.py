@@ -21,6 +21,7 @@ TITLES = {
     "torch": "PyTorch",
     "torch.compile": "torch.compile",
     "jax": "JAX",
+    "echo": "a bare echo server",
 }
 EAGER, COMPILING = ["numpy", "cupy", "torch"], ["torch.compile", "jax"]
 SAMPLE_ABOVE, SAMPLE_STEP = 2**16, 61  # a prime, so that the samples fall in every column

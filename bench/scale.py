@@ -4,6 +4,7 @@ import functools
 import mmap
 import statistics
 import subprocess
+from collections.abc import Callable
 
 from libraries import WrongResult
 from results import Score
@@ -57,20 +58,25 @@ def run_once(bench: Bench, job: str, count: int) -> list[float]:
     return [float(word) / unit for word, (unit, _) in pairs]
 
 
-def measure(bench: Bench, job: str, usual: int, _: str) -> list[list[float]]:
-    """The two sizes take turns, so that a change of the machine's load meets both. For clients,
-    the bare server's time follows the figures."""
-    rounds = [
-        [
-            run_once(bench, job, count) + (run_echo(bench, count) if job == "clients" else [])
-            for count in (usual, GROWTH * usual)
-        ]
-        for _ in range(bench.repeats)
-    ]
+def measure(
+    bench: Bench, run: Callable[[int], list[float]], usual: int, _: str
+) -> list[list[float]]:
+    """The two sizes take turns, so that a change of the machine's load meets both."""
+    rounds = [[run(count) for count in (usual, GROWTH * usual)] for _ in range(bench.repeats)]
     return [
         [statistics.median(figure) for figure in zip(*runs, strict=True)]
         for runs in zip(*rounds, strict=True)
     ]
+
+
+def note_echo(bench: Bench, work: str, usual: int) -> None:
+    run = functools.partial(run_echo, bench)
+    if found := bench.attempt(work, "echo", functools.partial(measure, bench, run, usual)):
+        (small,), (large,) = found
+        bench.results.notes.append(
+            f"A bare echo server takes {small:.3g} s for {usual:,} clients and "
+            f"{large:.3g} s for ten times as many: {large / small:.1f} times."
+        )
 
 
 def report(bench: Bench) -> None:
@@ -78,8 +84,8 @@ def report(bench: Bench) -> None:
     for job, (things, count) in JOBS.items():
         usual = max(1, int(count * bench.size))
         work, worst = f"Growth to {GROWTH * usual:,} {things}", None
-        if found := bench.attempt(work, "arrayd", functools.partial(measure, bench, job, usual)):
-            bare = [figures.pop() for figures in found if len(figures) > len(FIGURES)]
+        run = functools.partial(run_once, bench, job)
+        if found := bench.attempt(work, "arrayd", functools.partial(measure, bench, run, usual)):
             growths = [
                 large / max(small, least)
                 for small, large, (_, least) in zip(*found, FIGURES.values(), strict=True)
@@ -87,13 +93,10 @@ def report(bench: Bench) -> None:
             table.add(f"{usual:,} {things}", *found[0])
             table.add(f"{GROWTH * usual:,}", *found[1])
             table.add("Growth", *growths)
-            if bare:
-                bench.results.notes.append(
-                    f"A bare echo server takes {bare[0]:.3g} s for {usual:,} clients and "
-                    f"{bare[1]:.3g} s for ten times as many: {bare[1] / bare[0]:.1f} times."
-                )
             worst = max(growths[list(FIGURES).index(name)] for name in JUDGED)
         verdict = bench.verdict(None if worst is None else worst <= ALLOWED_GROWTH, gpu=False)
         figure = "" if worst is None else f"{worst:.1f} times"
         goal = f"at most {ALLOWED_GROWTH:g}"
         bench.results.scores.append(Score(work, figure, "", None, goal, verdict))
+        if job == "clients":
+            note_echo(bench, work, usual)
