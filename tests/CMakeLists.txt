@@ -13,7 +13,8 @@ function(arrayd_test name)
     target_link_libraries(test_${name} PRIVATE ${TEST_LIBRARIES} proto PkgConfig::CMOCKA)
     if(NOT TEST_MANUAL)
         add_test(NAME ${name} COMMAND test_${name})
-        set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}" TIMEOUT 600)
+        set_tests_properties(${name} PROPERTIES
+            LABELS "${TEST_LABELS}" TIMEOUT 600 SKIP_RETURN_CODE 77)
     endif()
 endfunction()
 

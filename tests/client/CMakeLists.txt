@@ -9,7 +9,6 @@ foreach(name resume stream threads)
 endforeach()
 
 arrayd_test(client_private SOURCES private.c LIBRARIES client_fixture ${CMAKE_DL_LIBS})
-set_tests_properties(client_private PROPERTIES SKIP_RETURN_CODE 77)
 
 # The linker can redirect only the calls of code that it links in.
 arrayd_test(client_allocation SOURCES allocation.c LIBRARIES client_core client_fixture)

@@ -15,7 +15,7 @@
 
 #define NOTICE "started a private daemon"
 
-enum { MAX_STARTS = 8, SKIPPED = 77 };
+enum { MAX_STARTS = 8 };
 
 static struct daemon root;
 static char output[8192];
@@ -227,7 +227,7 @@ int main(void)
 {
     if (access(ADDRESS_SYSTEM_FOLDER, F_OK) == 0 || access(ADDRESS_SYSTEM_CONFIG, F_OK) == 0) {
         puts("skipped: the default address leads to this machine's own daemon");
-        return SKIPPED;
+        return TEST_SKIPPED;
     }
     unsetenv("ARRAYD_ADDRESS");
     unsetenv("ARRAYD_DEVICE");

@@ -14,9 +14,10 @@ enum fault {
     FAULT_TLS,           /* an allocation of OpenSSL's */
     FAULT_DESCRIPTOR,    /* a call that gives one */
     FAULT_DISK,          /* a call that reads or changes a file or a folder */
-    FAULT_COMPILATION,   /* of an OpenCL program */
-    FAULT_OPENCL,        /* a command for an OpenCL queue */
-    FAULT_DEVICE_MEMORY, /* this and the rest are the mock card's */
+    FAULT_COMPILATION,   /* of a kernel, by OpenCL or NVRTC */
+    FAULT_COMMAND,       /* for an OpenCL queue or a CUDA stream */
+    FAULT_TRAP,          /* NVRTC gives a kernel that traps */
+    FAULT_DEVICE_MEMORY, /* this is CUDA's too; the rest are only the mock card's */
     FAULT_LAUNCH,        /* a copy, a program, a product or a routine, at its call */
     FAULT_LATE,          /* the same, or an OpenCL kernel, but only the next wait tells */
     FAULT_LOSS,          /* any call, and all on that card from then on */

@@ -34,11 +34,11 @@ void rig_launch(const char *device, const char *const *flags)
     const bool is_opencl = strncmp(device, "opencl", strlen("opencl")) == 0;
     char modules[PATH_MAX];
     snprintf(modules, sizeof modules, "%s",
-             build_path(is_opencl ? "lib/arrayd" : "tests/lib/arrayd"));
+             build_path(rig.has_real_driver ? "lib/arrayd" : "tests/lib/arrayd"));
     /* clang-format off */
     const char *all[32] = {
         "--module-dir", modules,
-        "--backend", is_opencl ? "opencl" : "cuda,cpu",
+        "--backend", is_opencl ? "opencl,cpu" : "cuda,cpu",
         "--listen", "tls://127.0.0.1:0",
         "--metrics", "127.0.0.1:0",
         "--persist-floor", "0",
@@ -104,6 +104,14 @@ bool rig_disarm(enum fault fault)
     return calls > plan->first;
 }
 
+/* NVIDIA's driver opens its devices again as it needs more memory. */
+static bool is_the_drivers(DIR *folder, const char *descriptor)
+{
+    char target[sizeof "/dev/nvidia"] = "";
+    return readlinkat(dirfd(folder), descriptor, target, sizeof target - 1) > 0 &&
+           strcmp(target, "/dev/nvidia") == 0;
+}
+
 int rig_count_descriptors(void)
 {
     char path[64];
@@ -111,7 +119,8 @@ int rig_count_descriptors(void)
     DIR *folder = opendir(path);
     int count = 0;
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        count += entry->d_name[0] != '.';
+        count += entry->d_name[0] != '.' &&
+                 !(rig.has_real_driver && is_the_drivers(folder, entry->d_name));
     if (folder)
         closedir(folder);
     if (count == 0)

@@ -11,6 +11,7 @@
 
 #define CARD "cuda:0"
 #define OTHER_CARD "cuda:1"
+#define LOSS CARD " is lost, and its arrays with it ("
 #define ALL_CALLS (LONG_MAX / 2)
 
 enum { EXIT_DEVICE_LOST = 3 };
@@ -19,13 +20,14 @@ struct rig {
     struct scene scene;
     struct board *board;
     char tls_address[64], metrics_address[64], token[128];
-    int descriptors; /* that the daemon has open at rest */
+    int descriptors;      /* that the daemon has open at rest */
+    bool has_real_driver; /* the test device's, in place of the mock cards */
 };
 
 extern struct rig rig;
 
-/* These make the device the test device. Unless it is OpenCL's, the daemon has the mock cards and
- * the CPU. The second keeps the folder and the board, and takes a daemon that has ended. */
+/* These make the device the test device. The daemon has the CPU too. The second keeps the folder
+ * and the board, and takes a daemon that has ended. */
 void rig_start(const char *device, const char *const *flags);
 void rig_launch(const char *device, const char *const *flags);
 

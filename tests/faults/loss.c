@@ -1,8 +1,6 @@
 /* A device that does no more work. */
 #include "tests/faults/scenario.h"
 
-#define LOSS CARD " is lost, and its arrays with it ("
-
 enum { SIZE = 100, TOTAL = SIZE * (SIZE - 1) / 2 };
 
 static ad_array *stored_ramp(ad_session *session, const char *device)

@@ -1,43 +1,20 @@
 /* The OpenCL backend, with a compiler, a kernel cache and a driver that fail. */
 #include "tests/faults/computations.h"
-#include "tests/faults/sweep.h"
-
-#include <glob.h>
+#include "tests/faults/driver.h"
 
 #define DEVICE "opencl:0"
-#define DAEMON_FLAGS FLAGS(SCENARIO_FLAGS, "--kernels", "compiled")
 
 static int set_up(void **state)
 {
     (void)state;
-    unsetenv("ARRAYD_TEST_CACHE");
-    rig_start(DEVICE, DAEMON_FLAGS);
+    driver_start(DEVICE);
     return 0;
-}
-
-static void restart(void)
-{
-    rig_leave();
-    daemon_terminate(&rig.scene.daemon);
-    rig_launch(DEVICE, DAEMON_FLAGS);
-}
-
-/* A kernel is kept once it is built, so each run fails the one after that which failed last. */
-static void each_compilation_fails_once(void **state)
-{
-    (void)state;
-    const struct step *step = step_named("sort");
-    assert_true(sweep_once(step, FAULT_COMPILATION, 0, 1));
-    while (sweep_once(step, FAULT_COMPILATION, 1, 1))
-        continue;
-    assert_contains(daemon_log(&rig.scene.daemon), "cannot compile a kernel");
 }
 
 /* The step is new, so this goes through the making of its kernels, and through the host. */
 static void each_host_allocation_fails(void **state)
 {
     (void)state;
-    rig.board->spares_libc = true;
     print_message("%ld runs met a fault\n", sweep(step_named("transform"), FAULT_HOST, 1));
     assert_true(figure_now(&rig.scene.admin, DEVICE, "host_detours") > 0);
 }
@@ -45,7 +22,7 @@ static void each_host_allocation_fails(void **state)
 static void a_failed_command_is_no_loss(void **state)
 {
     (void)state;
-    assert_true(sweep(step_named("sort"), FAULT_OPENCL, 1) >= 2);
+    assert_true(sweep(step_named("sort"), FAULT_COMMAND, 1) >= 2);
 }
 
 /* The sum's arguments are so many that they go in a buffer, by a write that waits for the sort. */
@@ -70,38 +47,12 @@ static void a_late_failure_is_not_taken_for_that_of_the_next_launch(void **state
     scene_check(&rig.scene);
 }
 
-static void a_corrupt_cache_is_rebuilt_even_without_a_disk(void **state)
-{
-    (void)state;
-    glob_t found;
-    assert_int_equal(glob(daemon_file(&rig.scene.daemon, "cache/*.kernel").text, 0, NULL, &found),
-                     0);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        write_file(found.gl_pathv[i], "rubbish");
-    restart();
-    size_t renewed = 0;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        char text[16];
-        read_file(found.gl_pathv[i], text, sizeof text);
-        renewed += strcmp(text, "rubbish") != 0;
-    }
-    assert_true(renewed > 0);
-
-    struct error error;
-    const uint64_t compilations = figure_now(&rig.scene.admin, DEVICE, "compilations");
-    rig_arm(FAULT_DISK, 0, ALL_CALLS);
-    assert_int_equal(step_run(step_named("sort"), &error), AD_OK);
-    assert_true(rig_disarm(FAULT_DISK));
-    assert_true(figure_now(&rig.scene.admin, DEVICE, "compilations") > compilations);
-    globfree(&found);
-}
-
 static void a_driver_that_keeps_failing_is_a_loss(void **state)
 {
     (void)state;
     int64_t total;
     ad_scope_begin();
-    rig_arm(FAULT_OPENCL, 0, ALL_CALLS);
+    rig_arm(FAULT_COMMAND, 0, ALL_CALLS);
     assert_fails(ad_item_i64(ad_sum(rig.scene.counters, AD_ALL_AXES, 0), &total), AD_ERROR_BACKEND,
                  DEVICE " is lost");
     ad_scope_end();

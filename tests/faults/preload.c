@@ -1,6 +1,6 @@
-/* Preloaded into a daemon, this fails calls of libc and OpenCL as the board says. It is built
- * without sanitizers, since it runs before they have started. */
-#include "tests/faults/board.h"
+/* Preloaded into a daemon, this fails calls of libc as the board says. It is built without
+ * sanitizers, since it runs before they have started. */
+#include "tests/faults/preload.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -47,8 +47,7 @@ bool fault_strikes(enum fault fault)
     return call >= first && call < end;
 }
 
-/* The file name of the module that has this code; empty for the program itself. */
-static const char *module_of(void *code)
+const char *module_of(void *code)
 {
     struct dl_find_object found;
     return _dl_find_object(code, &found) == 0 ? found.dlfo_link_map->l_name : "unknown";
@@ -83,7 +82,6 @@ static bool refuses_disk(int file, void *caller)
            (S_ISREG(facts.st_mode) || S_ISDIR(facts.st_mode)) && refuses(FAULT_DISK, EIO, caller);
 }
 
-#define CALLER __builtin_return_address(0)
 #define MEMORY (refuses(FAULT_HOST, ENOMEM, CALLER) || refuses(FAULT_TLS, ENOMEM, CALLER))
 #define DESCRIPTOR refuses(FAULT_DESCRIPTOR, EMFILE, CALLER)
 #define FILE_CALL refuses_disk(file, CALLER)
@@ -117,86 +115,22 @@ static bool refuses_disk(int file, void *caller)
       FILE_CALL, -1)                                                                              \
     X(int, rename, (const char *from, const char *to), (from, to), PATH_CALL, -1)                 \
     X(int, unlink, (const char *path), (path), PATH_CALL, -1)
-
-/* With plain types, so that this builds without OpenCL's headers. */
-enum { CL_OUT_OF_RESOURCES = -5, CL_BUILD_PROGRAM_FAILURE = -11 };
-
-/* A kernel's failure is reported once, by the next call that waits. Each thread has one queue. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool has_failed_late;
-
-static bool refuses_kernel(void)
-{
-    if (fault_strikes(FAULT_LATE)) {
-        has_failed_late = true;
-        usleep(2000); /* so that the next jobs come in time for this turn */
-    }
-    return fault_strikes(FAULT_OPENCL);
-}
-
-static bool reports_late(void)
-{
-    const bool has_failed = has_failed_late;
-    has_failed_late = false;
-    return has_failed;
-}
-
-#define EVENTS uint32_t count, const void *events, void *event
-#define OPENCL_CALLS(X)                                                                           \
-    X(int32_t, clBuildProgram,                                                                    \
-      (void *program, uint32_t count, const void *devices, const char *options,                   \
-       void (*done)(void *, void *), void *data),                                                 \
-      (program, count, devices, options, done, data), fault_strikes(FAULT_COMPILATION),           \
-      CL_BUILD_PROGRAM_FAILURE)                                                                   \
-    X(int32_t, clEnqueueReadBuffer,                                                               \
-      (void *queue, void *buffer, uint32_t waits, size_t offset, size_t bytes, void *to, EVENTS), \
-      (queue, buffer, waits, offset, bytes, to, count, events, event),                            \
-      fault_strikes(FAULT_OPENCL), CL_OUT_OF_RESOURCES)                                           \
-    X(int32_t, clEnqueueNDRangeKernel,                                                            \
-      (void *queue, void *kernel, uint32_t axes, const size_t *start, const size_t *grid,         \
-       const size_t *group, EVENTS),                                                              \
-      (queue, kernel, axes, start, grid, group, count, events, event),                            \
-      refuses_kernel(), CL_OUT_OF_RESOURCES)                                                      \
-    X(int32_t, clEnqueueWriteBuffer,                                                              \
-      (void *queue, void *buffer, uint32_t waits, size_t offset, size_t bytes, const void *from,  \
-       EVENTS),                                                                                   \
-      (queue, buffer, waits, offset, bytes, from, count, events, event),                          \
-      waits && reports_late(), CL_OUT_OF_RESOURCES)
 /* clang-format on */
 
-/* OpenCL comes with a module, and so lies outside the global scope. */
-static void *find_real(const char *name)
+static void *find_real(const char *name, void *caller)
 {
-    const bool is_opencl = name[0] == 'c' && name[1] == 'l';
-    return dlsym(is_opencl ? dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD) : RTLD_NEXT, name);
+    (void)caller;
+    return dlsym(RTLD_NEXT, name);
 }
-
-#define INTERPOSE(type, name, parameters, arguments, fails, failure) \
-    type name parameters                                             \
-    {                                                                \
-        static __typeof__(name) *_Atomic real;                       \
-        if (!real)                                                   \
-            real = find_real(#name);                                 \
-        return fails ? failure : real arguments;                     \
-    }
 
 #pragma GCC visibility push(default)
 LIBC_CALLS(INTERPOSE)
-OPENCL_CALLS(INTERPOSE)
-
-int32_t clFinish(void *queue)
-{
-    static __typeof__(clFinish) *_Atomic real;
-    if (!real)
-        real = find_real("clFinish");
-    const int32_t result = real(queue);
-    return reports_late() ? CL_OUT_OF_RESOURCES : result;
-}
 
 /* The sanitizers call this for each new thread, and abort if it fails. */
 int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 {
     is_spared = true;
-    __typeof__(pthread_getattr_np) *real = find_real("pthread_getattr_np");
+    __typeof__(pthread_getattr_np) *real = find_real("pthread_getattr_np", CALLER);
     const int result = real(thread, attributes);
     is_spared = false;
     return result;

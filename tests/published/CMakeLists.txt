@@ -6,7 +6,6 @@ foreach(name files names owners uids)
 endforeach()
 arrayd_test(published_crashes SOURCES crashes.c LIBRARIES published_fixture LABELS threads)
 arrayd_test(published_copies SOURCES copies.c LIBRARIES published_fixture)
-set_tests_properties(published_uids PROPERTIES SKIP_RETURN_CODE 77)
 
 if(TARGET backend_opencl)
     add_test(NAME published_copies_opencl COMMAND test_published_copies)

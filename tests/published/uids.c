@@ -14,7 +14,7 @@
 
 #define KEY "<000102030405060708090a0b0c0d0e0f>"
 
-enum { FIRST_UID = 61001, SKIPPED = 77 };
+enum { FIRST_UID = 61001 };
 
 static struct daemon server;
 static struct person {
@@ -236,7 +236,7 @@ int main(void)
 {
     if (!succeeds_as(FIRST_UID, nothing, NULL)) {
         puts("skipped: only root can run processes as two other users");
-        return SKIPPED;
+        return TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
         TEST(handles), TEST(private_names), TEST(recycled_memory), TEST(snapshots), TEST(sessions),

@@ -12,6 +12,8 @@
 
 #include <cmocka.h>
 
+enum { TEST_SKIPPED = 77 }; /* the exit status of a test that cannot run here */
+
 struct daemon {
     pid_t pid;
     char folder[64];  /* temporary; holds the socket, `state`, `cache` and `log` */
