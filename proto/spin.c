@@ -9,9 +9,10 @@ enum {
     MODEST_NS = 100000,
     STRETCH_NS = 20000, /* that an eager thread keeps its core for */
     /* A thread that has yielded cannot be woken: it waits out the other's whole time slice. After
-     * that has happened, it sleeps at once for a while. */
+     * that has happened, it sleeps at once for many times as long. */
     DISPLACED_NS = 500000,
-    SHY_NS = 20000000,
+    SHY_FACTOR = 40,
+    MOST_SHY_NS = 1000000000,
     PAUSES = 3, /* between two looks */
     LOCK_TRIES = 200,
 };
@@ -72,7 +73,8 @@ bool spin_goes_on(struct spin *spin)
     plan_yield(spin);
     if (spin->now_ns - before_ns < DISPLACED_NS)
         return true;
-    spin->shy_until_ns = spin->now_ns + SHY_NS;
+    const uint64_t shy_ns = SHY_FACTOR * (spin->now_ns - before_ns);
+    spin->shy_until_ns = spin->now_ns + (shy_ns < MOST_SHY_NS ? shy_ns : MOST_SHY_NS);
     spin->end_ns = 0;
     return false;
 }

@@ -3,7 +3,7 @@
 #include "proto/text.h"
 #include "proto/wire_short.h"
 
-enum { ZONE_BYTES = 4096 };
+enum { ZONE_BYTES = 1024 };
 
 void reader_restart(struct reader *reader)
 {

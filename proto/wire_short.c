@@ -32,6 +32,12 @@ static int read_scalar(uint8_t first, const uint8_t *rest, size_t left, msgpack_
         memcpy(&bits, rest, sizeof bits);
         object->type = MSGPACK_OBJECT_FLOAT64;
         object->via.u64 = __builtin_bswap64(bits); /* number.c insists on a little-endian host */
+    } else if (first == 0xc4) {
+        if (left == 0 || rest[0] >= left)
+            return -1;
+        object->type = MSGPACK_OBJECT_BIN;
+        object->via.bin = (msgpack_object_bin){rest[0], (const char *)rest + 1};
+        return 1 + rest[0];
     } else if (first == 0xc2 || first == 0xc3) {
         object->type = MSGPACK_OBJECT_BOOLEAN;
         object->via.boolean = first == 0xc3;

@@ -149,6 +149,9 @@ ad_status fork_track(ad_session *session, struct error *error)
         return error_set(error, AD_ERROR_MEMORY, "out of host memory for fork handlers");
     pthread_mutex_lock(&sessions_lock);
     session->next = sessions;
+    if (sessions)
+        sessions->link = &session->next;
+    session->link = &sessions;
     sessions = session;
     pthread_mutex_unlock(&sessions_lock);
     return AD_OK;
@@ -157,10 +160,9 @@ ad_status fork_track(ad_session *session, struct error *error)
 void fork_untrack(ad_session *session)
 {
     pthread_mutex_lock(&sessions_lock);
-    ad_session **link = &sessions;
-    while (*link != session)
-        link = &(*link)->next;
-    *link = session->next;
+    *session->link = session->next;
+    if (session->next)
+        session->next->link = session->link;
     pthread_mutex_unlock(&sessions_lock);
 }
 

@@ -39,7 +39,7 @@ struct ad_session {
     struct watcher watcher;
 
     /* For fork.c: */
-    ad_session *next;
+    ad_session *next, **link; /* the second is what points to this one */
     struct channel child_channel;
     struct error child_failure;
     uint8_t child_key[WIRE_RESUME_KEY_BYTES];

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 
 enum {
+    FIRST_BYTES = 1 << 10,        /* a crowd of small requests then shares its pages */
     READ_BYTES = 256 << 10,       /* the most that one client gets before the next has its turn */
     TURN_NS = 1000000,            /* the same in time, since a short message can be costly */
     BRIEF_MESSAGES = 32,          /* between two looks at the clock */
@@ -46,15 +47,18 @@ static bool make_room(struct connection *connection)
 {
     struct streams *streams = &connection->streams;
     const size_t kept = streams->input_end - streams->input_start;
+    const bool was_full = streams->input_end == streams->input_capacity;
     if (streams->input && streams->input_start > 0)
         memmove(streams->input, streams->input + streams->input_start, kept);
     streams->input_start = 0;
     streams->input_end = kept;
-    if (kept < streams->input_capacity)
+    if (streams->input_capacity < CONNECTION_KEPT_BYTES ? !was_full
+                                                        : kept < streams->input_capacity)
         return true;
 
-    const size_t capacity =
-        kept < CONNECTION_KEPT_BYTES ? CONNECTION_KEPT_BYTES : kept + READ_BYTES;
+    const size_t capacity = !streams->input                ? FIRST_BYTES
+                            : kept < CONNECTION_KEPT_BYTES ? CONNECTION_KEPT_BYTES
+                                                           : kept + READ_BYTES;
     char *input = realloc(streams->input, capacity);
     if (!input)
         return false;

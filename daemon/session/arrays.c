@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { HANDLE_PAGE = 64, KEPT_PAGES = 4 };
+enum { HANDLE_PAGE = 16, KEPT_PAGES = 16 };
 
 struct page {
     int count;

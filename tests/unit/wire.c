@@ -184,8 +184,8 @@ static void damaged_messages_end_where_the_library_says(void **state)
 static void short_messages_mean_what_the_library_says(void **state)
 {
     (void)state;
-    const char sound[] = START "\x98\x91\x90\xc0\xa2xy\xcbstuvwxyz\xd0\x80\xcd\xff\xfe\xd2\x7fxyz"
-                               "\xd3\x80tuvwxyz";
+    const char sound[] = START "\x99\x91\x90\xc0\xa2xy\xcbstuvwxyz\xd0\x80\xcd\xff\xfe\xd2\x7fxyz"
+                               "\xd3\x80tuvwxyz\xc4\2xy";
     int accepted = 0;
     for (size_t damage = 0; damage < 256 * sizeof sound; damage++) {
         char data[sizeof sound + 32] = {0};
