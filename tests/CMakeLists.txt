@@ -18,6 +18,31 @@ function(arrayd_test name)
     endif()
 endfunction()
 
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+# The interpreter has no sanitizer of its own, and AddressSanitizer's runtime must come first. It
+# looks for C++'s when it starts. Python leaks by design; local_daemon.py checks the daemon again.
+if(ARRAYD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(SANITIZED_PYTHON "LD_PRELOAD=set:${runtime} libstdc++.so.6" PYTHONMALLOC=set:malloc
+        ASAN_OPTIONS=string_append::detect_leaks=0)
+endif()
+
+# arrayd_pytest(NAME BACKEND [ARGUMENT...]) runs pytest in the current folder, if it can run.
+function(arrayd_pytest name backend)
+    if(NOT TARGET python_core
+       OR (ARRAYD_SANITIZE AND NOT (SANITIZED_PYTHON AND backend STREQUAL cpu)))
+        return()
+    endif()
+    add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${ARGN}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
+        AF_PATH=${PROJECT_BINARY_DIR}/lib/arrayd/arrayfire ${ONE_BLAS_THREAD})
+    set_tests_properties(${name} PROPERTIES LABELS "python;${backend}" COST 50 TIMEOUT 900
+        ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${SANITIZED_PYTHON}")
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(backend)

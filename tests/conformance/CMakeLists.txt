@@ -1,5 +1,3 @@
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-
 arrayd_test(conformance MANUAL SOURCES calls.c checks.c runner.c LIBRARIES harness)
 
 function(conformance_tests backend device cost)

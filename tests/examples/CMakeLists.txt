@@ -1,5 +1,3 @@
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-
 foreach(case Programs FashionMnist Demo)
     add_test(NAME examples_${case}
         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_examples.py

@@ -2,7 +2,6 @@
 if(ARRAYD_SANITIZE)
     return()
 endif()
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # One run for all, since installing writes in the build tree. test_wheel.py compiles everything
 # again, and is left to `./run package --check`.

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgpack
 import pytest
-from local_daemon import local_daemon
+from local_daemon import IS_SANITIZED, local_daemon
 
 ROOT = Path(__file__).parents[2]
 SPARE_BYTES, PROCESSOR_SECONDS, PATIENCE_SECONDS = 2**29, 30, 60
@@ -129,7 +129,8 @@ def capped(build):
         assert bystander.sum_below(2**20) > 0
         pid = daemon.process.pid
         used = 1024 * int(re.search(r"VmData:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-        resource.prlimit(pid, resource.RLIMIT_DATA, (used + SPARE_BYTES,) * 2)
+        if not IS_SANITIZED:  # its allocator keeps what is freed
+            resource.prlimit(pid, resource.RLIMIT_DATA, (used + SPARE_BYTES,) * 2)
         resource.prlimit(pid, resource.RLIMIT_CPU, (PROCESSOR_SECONDS,) * 2)
         yield daemon, bystander
 

@@ -1,8 +1,7 @@
-# An interpreter that was built without a sanitizer cannot load an extension that needs one.
+# For a sanitizer's daemon, main.py has --daemon-build.
 if(NOT TARGET python_core OR ARRAYD_SANITIZE)
     return()
 endif()
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 arrayd_test(soak_client MANUAL SOURCES client.c LIBRARIES harness m)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 START_SECONDS = 120
+IS_SANITIZED = "libasan" in os.environ.get("LD_PRELOAD", "")
 
 
 @dataclass
@@ -66,7 +67,12 @@ def local_daemon(build: Path, devices: list[str], flags: Sequence[str] = ()) -> 
         ]
         if devices:
             command += ["--backend", ",".join({device.split(":")[0] for device in devices})]
-        with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
+        checks = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=1"
+        environment = {**os.environ, "ASAN_OPTIONS": checks}
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, stderr=output, env=environment) as process,
+        ):
             try:
                 daemon = Daemon(build, folder, address, wait_for_tcp_address(process, log), process)
                 yield daemon
