@@ -249,6 +249,7 @@ static void connections_are_limited(void **state)
 {
     (void)state;
     scene_start(&scene, FLAGS("--max-connections", "3"));
+    daemon_cap(&scene.daemon);
     ad_session *third = daemon_connect(&scene.daemon);
     assert_null(ad_connect(scene.daemon.address));
     assert_fails(ad_last_status(), AD_ERROR_CONNECTION, "limit of 3 connections");

@@ -24,6 +24,7 @@ static int set_up(void **state)
     scene_start(&scene, FLAGS("--listen", "tcp://127.0.0.1:0", "--listen-no-admin", guests,
                               "--user-max-connections", "3", "--max-connections", "520",
                               "--user-override", "token:bob,max-connections=4"));
+    daemon_cap(&scene.daemon);
     daemon_tcp_address(&scene.daemon, tcp, sizeof tcp);
     assert_true(read_string(raw_result(&scene.admin, "token_add", "['ada']"), ada, sizeof ada));
     assert_true(read_string(raw_result(&scene.admin, "token_add", "['bob']"), bob, sizeof bob));

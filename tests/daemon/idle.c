@@ -7,13 +7,6 @@
 enum { SESSIONS = 1000, MOST_BYTES_EACH = 256 << 10 };
 enum { SETTLING_MS = 1500 }; /* so that the figure it prints is the last one */
 
-/* The sanitizers' allocators keep what is freed. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { MEASURES_MEMORY = false };
-#else
-enum { MEASURES_MEMORY = true };
-#endif
-
 static struct raw sessions[SESSIONS];
 
 static void do_nothing(struct raw *raw)
@@ -32,7 +25,7 @@ static void compute_a_little(struct raw *raw)
 /* It grows the input, the output, the table of handles and the decoder's space. */
 static void grow_every_buffer(struct raw *raw)
 {
-    enum { BYTES = 400000, PAGE = 64, PAGES = 32, HANDLES = 15000 };
+    enum { BYTES = 400000, PAGE = 16, PAGES = 128, HANDLES = 15000 };
     raw_result(raw, "reserve", "[[1], [%d], 'int8', '%s']", BYTES, test_device());
     raw_result(raw, "write", "[1, 0, #%d]", BYTES);
     raw_result(raw, "read", "[1, 0, %d]", BYTES);
@@ -50,9 +43,10 @@ static void grow_every_buffer(struct raw *raw)
     writer_free(&writer);
 }
 
+/* The sanitizers' allocators keep what is freed. */
 static bool has_shrunk(struct scene *scene, uint64_t before, int count)
 {
-    return !MEASURES_MEMORY ||
+    return IS_SANITIZED ||
            resident_bytes(&scene->daemon) <= before + (uint64_t)count * MOST_BYTES_EACH;
 }
 

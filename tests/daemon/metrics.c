@@ -17,6 +17,7 @@ static int set_up(void **state)
 {
     (void)state;
     scene_start(&scene, FLAGS("--metrics", "127.0.0.1:0", "--listen", "tcp://127.0.0.1:0"));
+    daemon_cap(&scene.daemon);
     const char *log = daemon_log(&scene.daemon);
     assert_contains(log, "metrics are at http://127.0.0.1:");
     const char *host = strstr(log, "http://") + strlen("http://");

@@ -6,10 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define LISTENING "listening on "
+#define DATA_FIELD "VmData:"
 
+enum { SPARE_BYTES = 512 << 20, PROCESSOR_SECONDS = 60 }; /* for daemon_cap */
 enum { MAX_ARGUMENTS = 64, LOG_BYTES = 1 << 18, START_PATIENCE_MS = 120000, POLL_MS = 2 };
 
 struct daemon_path daemon_file(const struct daemon *daemon, const char *name)
@@ -163,6 +166,21 @@ void daemon_kill(struct daemon *daemon)
     send_signal(daemon, SIGKILL);
     process_wait(daemon->pid);
     daemon->pid = 0;
+}
+
+void daemon_cap(const struct daemon *daemon)
+{
+    if (IS_SANITIZED || strcmp(test_device(), "cpu") != 0)
+        return;
+    char path[64], status[4096];
+    snprintf(path, sizeof path, "/proc/%d/status", (int)daemon->pid);
+    read_file(path, status, sizeof status);
+    assert_contains(status, DATA_FIELD);
+    const rlim_t used = strtoull(strstr(status, DATA_FIELD) + strlen(DATA_FIELD), NULL, 10) * 1024;
+    const struct rlimit memory = {used + SPARE_BYTES, used + SPARE_BYTES};
+    const struct rlimit time = {PROCESSOR_SECONDS, PROCESSOR_SECONDS};
+    assert_int_equal(prlimit(daemon->pid, RLIMIT_DATA, &memory, NULL), 0);
+    assert_int_equal(prlimit(daemon->pid, RLIMIT_CPU, &time, NULL), 0);
 }
 
 ad_session *daemon_connect(const struct daemon *daemon)

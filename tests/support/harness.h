@@ -12,6 +12,12 @@
 
 #include <cmocka.h>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 enum { TEST_SKIPPED = 77 }; /* the exit status of a test that cannot run here */
 
 struct daemon {
@@ -46,6 +52,10 @@ void daemon_await_exit(struct daemon *daemon);
 
 /* Launches it with flags that it must refuse, and requires its log to contain the text. */
 void daemon_expect_refusal(struct daemon *daemon, const char *const *flags, const char *text);
+
+/* From now on it can take only a little more memory, and only so much processor time. This does
+ * nothing under a sanitizer or beside a GPU's driver, which take what they like. */
+void daemon_cap(const struct daemon *daemon);
 
 /* Makes the folder without launching. */
 void daemon_prepare(struct daemon *daemon);

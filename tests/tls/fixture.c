@@ -23,6 +23,7 @@ int fixture_start(void **state)
     daemon_launch(&server, (const char *[]){"--listen", "tls://127.0.0.1:0", "--listen",
                                             "tcp://127.0.0.1:0", "--max-connections", "20",
                                             "--backend", "cpu", "--log-level", "debug", NULL});
+    daemon_cap(&server);
     tls_port = port_of(&server, "tls://127.0.0.1:");
     tcp_port = port_of(&server, "tcp://127.0.0.1:");
 
