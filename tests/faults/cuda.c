@@ -6,6 +6,7 @@ static int set_up(void **state)
 {
     (void)state;
     driver_start(CARD);
+    sweep_keep_old_version();
     return 0;
 }
 

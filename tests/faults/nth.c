@@ -9,8 +9,7 @@ static int set_up(void **state)
 {
     (void)state;
     rig_start(CARD, FLAGS(SCENARIO_FLAGS));
-    /* So that there is always an old version. */
-    assert_false(sweep_once(step_named("persist"), FAULT_DISK, ALL_CALLS, 1));
+    sweep_keep_old_version();
     return 0;
 }
 

@@ -84,3 +84,8 @@ long sweep(const struct step *step, enum fault fault, long count)
         runs++;
     return runs;
 }
+
+void sweep_keep_old_version(void)
+{
+    assert_false(sweep_once(step_named("persist"), FAULT_DISK, ALL_CALLS, 1));
+}
