@@ -240,7 +240,9 @@ ad_status read_error(const msgpack_object *object, struct error *error)
     const msgpack_object *code = read_entry(object, "code"), *text = read_entry(object, "message");
     if (!code || !text || code->type != MSGPACK_OBJECT_STR || text->type != MSGPACK_OBJECT_STR)
         return error_set(error, AD_ERROR_PROTOCOL, "the daemon sent a malformed error");
-    error_format(error, status_from_name(code->via.str.ptr, code->via.str.size), "%.*s",
-                 (int)text->via.str.size, text->via.str.ptr);
-    return error->status;
+    const ad_status status = status_from_name(code->via.str.ptr, code->via.str.size);
+    error_format(error, status, "%.*s", (int)text->via.str.size, text->via.str.ptr);
+    if (!error->text[0])
+        error_format(error, status, "the daemon gave no reason (%s)", status_name(status));
+    return status;
 }

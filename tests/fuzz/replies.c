@@ -92,6 +92,7 @@ static void list_seeds(fuzz_input *take)
     } seeds[] = {
         {READ, 0, {"[1, 1, " ERROR("denied") ", nil]"}},
         {READ, 0, {HELLO("1"), "[1, 2, nil, #24] [1, 3, " ERROR("index") ", nil] [2, 'news', []]"}},
+        {READ, 0, {HELLO("1"), "[1, 2, {'code': 'index', 'message': ''}, nil]"}},
         {READ, SCRIPT_TRICKLES, {HELLO("1"), "=<940102c0c600000018>", "#22"}},
         {READ, 0, {HELLO("1"), "[2, 'error', [" ERROR("connection") "]]", HELLO("3")}},
         {READ, 0, {HELLO("1"), "drop", HELLO("3"), "[1, 4, nil, #24]"}},
