@@ -19,6 +19,7 @@ static int set_up(void **state)
     (void)state;
     scene_start(&scene, FLAGS("--listen", "tcp://127.0.0.1:0", "--user-quota", "64M",
                               "--memory-limit", "20M", "--user-max-connections", "4096"));
+    daemon_cap(&scene.daemon);
     daemon_tcp_address(&scene.daemon, tcp, sizeof tcp);
     assert_true(read_string(raw_result(&scene.admin, "token_add", "['ada']"), ada, sizeof ada));
     assert_true(read_string(raw_result(&scene.admin, "token_add", "['bob']"), bob, sizeof bob));

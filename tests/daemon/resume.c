@@ -13,6 +13,7 @@ static int start(void **state)
 {
     (void)state;
     scene_start(&scene, FLAGS("--listen", "tcp://127.0.0.1:0"));
+    daemon_cap(&scene.daemon);
     daemon_tcp_address(&scene.daemon, address, sizeof address);
     for (int i = 0; i < 2; i++)
         assert_true(read_string(raw_result(&scene.admin, "token_add", "['%c']", 'a' + i), tokens[i],

@@ -3,6 +3,7 @@ what lies just past a limit while it serves another client. tests/daemon has the
 
 import fcntl
 import itertools
+import os
 import re
 import resource
 import select
@@ -294,6 +295,16 @@ def test_the_limit_is_allowed_and_one_more_is_refused(capped, what):
         with pytest.raises(Refused, match=refusal):
             trial(client, LIMITS[what] + 1)
         assert bystander.sum_below(100) == 4950
+
+
+@pytest.mark.skipif("ARRAYD_TEST_HUGE" not in os.environ, reason="set ARRAYD_TEST_HUGE: 32 GiB")
+def test_a_gpus_library_refuses_a_matrix_of_two_to_the_31_elements(xp, device):
+    if device == "cpu":
+        pytest.skip("it has no such limit")
+    x = xp.ones((2**16, 2**15), dtype=xp.float32)
+    with pytest.raises(ValueError, match=r"fewer than 2\^31 elements"):
+        xp.eval(xp.linalg.svdvals(x) if device.startswith("cuda") else x @ x[: 2**15, :64])
+    assert float(x.sum(dtype=xp.float64)) == 2**31
 
 
 def test_hello_tells_the_same_limits(capped):

@@ -137,6 +137,29 @@ def test_a_request_takes_effect_and_is_answered_once(xp, site):
         xp.unpublish("once")
 
 
+def test_a_client_waits_at_the_limit_of_unconfirmed_bytes(site):
+    code = """
+import numpy as np
+total = xp.zeros(2**16, dtype=xp.int64)
+print(int(total[0]), flush=True)
+input()
+for i in range(200):
+    total += xp.asarray(np.full(2**16, i))
+print(int(total.sum()))
+"""
+    with site.python(code) as program:
+        assert program.stdout.readline() == "0\n"
+        swallowed = []
+        site.proxy.links[-1].forward = lambda _, __, data: swallowed.append(len(data))
+        print(file=program.stdin, flush=True)
+        eventually(lambda: sum(swallowed) >= 63 * MIB)
+        time.sleep(0.3)
+        in_vain = sum(swallowed)
+        site.proxy.cut()
+        assert int(program.stdout.readline()) == 2**16 * sum(range(200))
+    assert in_vain <= 66 * MIB
+
+
 def test_the_grace_period_ends(xp, visit):
     with visit("--resume-grace", "100ms") as site:
         x = stored(xp, 1)
