@@ -29,16 +29,16 @@ if(ARRAYD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
         ASAN_OPTIONS=string_append::detect_leaks=0)
 endif()
 
-# arrayd_pytest(NAME BACKEND [ARGUMENT...]) runs pytest in the current folder, if it can run.
+# arrayd_pytest(NAME BACKEND [ARGUMENT...]) runs pytest in the current folder, with the variables
+# in the list `environment`, unless a sanitizer is in the way.
 function(arrayd_pytest name backend)
-    if(NOT TARGET python_core
-       OR (ARRAYD_SANITIZE AND NOT (SANITIZED_PYTHON AND backend STREQUAL cpu)))
+    if(ARRAYD_SANITIZE AND NOT (SANITIZED_PYTHON AND backend STREQUAL cpu))
         return()
+    elseif(ARRAYD_SANITIZE)
+        set(capture --capture=sys) # or a report would be lost with the process
     endif()
-    add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${ARGN}
-        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python
-        AF_PATH=${PROJECT_BINARY_DIR}/lib/arrayd/arrayfire ${ONE_BLAS_THREAD})
+    add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${capture} ${ARGN})
     set_tests_properties(${name} PROPERTIES LABELS "python;${backend}" COST 50 TIMEOUT 900
         ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${SANITIZED_PYTHON}")
 endfunction()

@@ -69,7 +69,7 @@ except RuntimeError as error:
     print(error)
 """)
     expected = "af_matmul: [6 4 1 1] has not as many columns as [6 4 1 1] has rows\n"
-    assert result.stdout == expected, result.stderr
+    assert (result.returncode, result.stdout) == (0, expected), result.stderr
 
 
 def test_arrays_follow_the_active_device_of_their_backend(build):
@@ -86,7 +86,7 @@ af.info()
     with local_daemon(build, ["cpu"], ["--cpu-devices", "2"]) as own:
         result = run(program, **own.environment("cpu:1"))
     lines = result.stdout.splitlines()
-    assert lines[:1] == ["[2.0, 4.0, 6.0, 8.0]"], result.stderr
+    assert (result.returncode, lines[:1]) == (0, ["[2.0, 4.0, 6.0, 8.0]"]), result.stderr
     assert [line[:3] for line in lines[2:]] == ["[0]", "-1-"]
 
 
@@ -133,5 +133,5 @@ assert af.device_mem_info()["alloc"] == {"buffers": 1, "bytes": 8 * 256 * 256}
 
 def test_the_reason_shows_when_no_daemon_answers(tmp_path):
     result = run("", ARRAYD_ADDRESS=f"unix:{tmp_path}/absent")
-    assert result.returncode != 0
+    assert result.returncode == 1
     assert result.stderr.startswith("arrayd: ") and f"{tmp_path}/absent" in result.stderr

@@ -1,1 +1,5 @@
+if(NOT TARGET python_core)
+    return()
+endif()
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python ${ONE_BLAS_THREAD})
 arrayd_pytest(compatibility cpu)

@@ -1,3 +1,8 @@
+if(NOT TARGET python_core)
+    return()
+endif()
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+
 # The others take long there, or count on the length of a slice, which a sanitizer shortens.
 if(ARRAYD_SANITIZE)
     set(files array expressions extreme_arguments fft limits linalg npy published random_indices

@@ -21,7 +21,7 @@ def python(code, environment):
 def test_importing_does_not_connect(tmp_path):
     environment = {**os.environ, "ARRAYD_ADDRESS": f"unix:{tmp_path}/nobody"}
     done = python("print(xp.finfo(xp.float32).bits)\nxp.ones(1)", environment)
-    assert done.stdout == "32\n"
+    assert (done.returncode, done.stdout) == (1, "32\n")
     assert f"ConnectionError: cannot connect to unix:{tmp_path}/nobody" in done.stderr
 
 
@@ -45,7 +45,8 @@ def test_the_package_starts_a_private_daemon(tmp_path_factory):
     finally:
         for path in filter(Path.is_socket, list(home.rglob("*"))):
             stop_listener(path)
-    assert done.stdout == "10\n" and f"started a private daemon at unix:{home}" in done.stderr
+    assert (done.returncode, done.stdout) == (0, "10\n")
+    assert f"started a private daemon at unix:{home}" in done.stderr
 
 
 def test_arrays_outlive_the_replacement_of_their_session(xp, daemon):

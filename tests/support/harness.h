@@ -12,12 +12,6 @@
 
 #include <cmocka.h>
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { IS_SANITIZED = true };
-#else
-enum { IS_SANITIZED = false };
-#endif
-
 enum { TEST_SKIPPED = 77 }; /* the exit status of a test that cannot run here */
 
 struct daemon {
