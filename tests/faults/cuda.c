@@ -10,33 +10,23 @@ static int set_up(void **state)
     return 0;
 }
 
-static void sweep_computations(enum fault fault, long count)
-{
-    long runs = 0;
-    for (const struct step *step = steps; step->name; step++)
-        if (step->traits & COMPUTES)
-            runs += sweep(step, fault, count);
-    print_message("%ld runs met a fault\n", runs);
-    assert_true(runs > 0);
-}
-
 static void each_host_allocation_fails(void **state)
 {
     (void)state;
-    sweep_computations(FAULT_HOST, 1);
+    sweep_steps(FAULT_HOST, COMPUTES, 1);
 }
 
 static void each_device_allocation_fails(void **state)
 {
     (void)state;
-    sweep_computations(FAULT_DEVICE_MEMORY, 1);
-    sweep_computations(FAULT_DEVICE_MEMORY, ALL_CALLS);
+    sweep_steps(FAULT_DEVICE_MEMORY, COMPUTES, 1);
+    sweep_steps(FAULT_DEVICE_MEMORY, COMPUTES, ALL_CALLS);
 }
 
 static void a_failed_command_is_no_loss(void **state)
 {
     (void)state;
-    sweep_computations(FAULT_COMMAND, 1);
+    sweep_steps(FAULT_COMMAND, COMPUTES, 1);
 }
 
 /* From then on the driver itself refuses all work of the process. */

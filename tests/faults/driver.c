@@ -4,11 +4,8 @@
 
 #define DAEMON_FLAGS FLAGS(SCENARIO_FLAGS, "--kernels", "compiled")
 
-static const char *device;
-
-void driver_start(const char *name)
+void driver_start(const char *device)
 {
-    device = name;
     unsetenv("ARRAYD_TEST_CACHE");
     rig.has_real_driver = true;
     rig_start(device, DAEMON_FLAGS);
@@ -17,7 +14,7 @@ void driver_start(const char *name)
 
 void driver_relaunch(void)
 {
-    rig_launch(device, DAEMON_FLAGS);
+    rig_launch(test_device(), DAEMON_FLAGS);
 }
 
 /* A kernel is kept once it is built, so each run fails the one after that which failed last. */
@@ -51,10 +48,10 @@ void a_corrupt_cache_is_rebuilt_even_without_a_disk(void **state)
     assert_true(renewed > 0);
 
     struct error error;
-    const uint64_t compilations = figure_now(&rig.scene.admin, device, "compilations");
+    const uint64_t compilations = figure_now(&rig.scene.admin, test_device(), "compilations");
     rig_arm(FAULT_DISK, 0, ALL_CALLS);
     assert_int_equal(step_run(step_named("sort"), &error), AD_OK);
     assert_true(rig_disarm(FAULT_DISK));
-    assert_true(figure_now(&rig.scene.admin, device, "compilations") > compilations);
+    assert_true(figure_now(&rig.scene.admin, test_device(), "compilations") > compilations);
     globfree(&found);
 }

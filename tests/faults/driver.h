@@ -7,7 +7,7 @@
 /* Its kernels are all compiled, and its cache is empty. */
 void driver_start(const char *device);
 
-/* Takes a daemon that has ended, and keeps its folder. */
+/* Takes a daemon that has ended, and keeps its folder and its device. */
 void driver_relaunch(void);
 
 void each_compilation_fails_once(void **state);

@@ -1,9 +1,7 @@
 /* Every kind of fault at every point of the scenario, in one daemon. */
 #include "tests/faults/sweep.h"
 
-/* Enough to meet the code that deals with the first fault. A remote client waits ever longer
- * between its attempts, so it gets few. */
-enum { BURST = 8, REMOTE_BURST = 2 };
+enum { BURST = 8 }; /* enough to meet the code that deals with the first fault */
 
 static int set_up(void **state)
 {
@@ -18,22 +16,6 @@ static void nothing_is_left_at_the_end(void **state)
     (void)state;
     assert_contains(rig_scrape(), "arrayd_user_host_bytes{user=\"token:ada\"} 0\n");
     rig_stop();
-}
-
-/* Of the steps with any of the traits, or of all. */
-static void sweep_steps(enum fault fault, unsigned traits, long count)
-{
-    long total = 0;
-    for (const struct step *step = steps; step->name; step++) {
-        if (traits && !(step->traits & traits))
-            continue;
-        const long runs =
-            sweep(step, fault, count > 1 && (step->traits & REMOTE) ? REMOTE_BURST : count);
-        if (runs == 0)
-            fail_msg("%s met no fault", step->name);
-        total += runs;
-    }
-    print_message("%ld runs met a fault\n", total);
 }
 
 static void a_host_allocation_fails(void **state)

@@ -5,6 +5,8 @@
 
 #define BIT(status) (1U << (status))
 
+enum { REMOTE_BURST = 2 }; /* a remote client waits ever longer between its attempts */
+
 /* A session that the daemon has no means to answer is ended. */
 static const unsigned fitting_errors[FAULT_COUNT] = {
     [FAULT_HOST] = BIT(AD_ERROR_MEMORY) | BIT(AD_ERROR_CONNECTION) | BIT(AD_ERROR_FILE),
@@ -83,6 +85,21 @@ long sweep(const struct step *step, enum fault fault, long count)
     while (sweep_once(step, fault, runs, count))
         runs++;
     return runs;
+}
+
+void sweep_steps(enum fault fault, unsigned traits, long count)
+{
+    long total = 0;
+    for (const struct step *step = steps; step->name; step++) {
+        if (traits && !(step->traits & traits))
+            continue;
+        const long runs =
+            sweep(step, fault, count > 1 && (step->traits & REMOTE) ? REMOTE_BURST : count);
+        if (runs == 0)
+            fail_msg("%s met no fault", step->name);
+        total += runs;
+    }
+    print_message("%ld runs met a fault\n", total);
 }
 
 void sweep_keep_old_version(void)

@@ -12,6 +12,9 @@ bool sweep_once(const struct step *step, enum fault fault, long first, long coun
  * number of runs that met one. */
 long sweep(const struct step *step, enum fault fault, long count);
 
+/* Sweeps the steps with any of the traits, or all. Each must meet a fault. */
+void sweep_steps(enum fault fault, unsigned traits, long count);
+
 /* Call before a sweep of `persist`, whose check expects a version even after a failure. */
 void sweep_keep_old_version(void);
 
