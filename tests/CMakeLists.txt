@@ -29,9 +29,9 @@ if(ARRAYD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
         ASAN_OPTIONS=string_append::detect_leaks=0)
 endif()
 
-# arrayd_pytest(NAME BACKEND [ARGUMENT...]) runs pytest in the current folder, with the variables
-# in the list `environment`, unless a sanitizer is in the way.
-function(arrayd_pytest name backend)
+# arrayd_pytest(NAME BACKEND SECONDS [ARGUMENT...]) runs pytest in the current folder, with the
+# variables in the list `environment`, unless a sanitizer is in the way.
+function(arrayd_pytest name backend seconds)
     if(ARRAYD_SANITIZE AND NOT (SANITIZED_PYTHON AND backend STREQUAL cpu))
         return()
     elseif(ARRAYD_SANITIZE)
@@ -39,7 +39,7 @@ function(arrayd_pytest name backend)
     endif()
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${capture} ${ARGN})
-    set_tests_properties(${name} PROPERTIES LABELS "python;${backend}" COST 50 TIMEOUT 900
+    set_tests_properties(${name} PROPERTIES LABELS "python;${backend}" COST 50 TIMEOUT ${seconds}
         ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${SANITIZED_PYTHON}")
 endfunction()
 

@@ -1,5 +1,5 @@
 set(environment AF_PATH=${PROJECT_BINARY_DIR}/lib/arrayd/arrayfire ${ONE_BLAS_THREAD})
-arrayd_pytest(arrayfire_cpu cpu --device cpu)
+arrayd_pytest(arrayfire_cpu cpu 600 --device cpu)
 if(ARRAYD_OPENCL)
-    arrayd_pytest(arrayfire_opencl opencl --device opencl:0 -m every_backend)
+    arrayd_pytest(arrayfire_opencl opencl 600 --device opencl:0 -m every_backend)
 endif()
